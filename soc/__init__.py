@@ -1,0 +1,1 @@
+"""The LiteX SoC around the vexlab core."""

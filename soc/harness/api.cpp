@@ -1,0 +1,52 @@
+// The C interface that vexlab/machine.py loads. Separate machines may run on separate threads.
+
+#include "machine.h"
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+Machine* machine_create() { return new Machine; }
+void machine_destroy(Machine* machine) { delete machine; }
+
+void machine_reset(Machine* machine, uint32_t entry) { machine->reset(entry); }
+void machine_save(Machine* machine, const char* path) { machine->save(path); }
+void machine_restore(Machine* machine, const char* path) { machine->restore(path); }
+void machine_watch(Machine* machine, const Watch* watch) { machine->observer.add(*watch); }
+void machine_skip(Machine* machine, uint32_t cycles) { machine->skip(cycles); }
+
+// Returns false if `limit` cycles passed without an event.
+bool machine_next_event(Machine* machine, uint64_t limit, Event* event) {
+  machine->run(limit);
+  if (machine->events.empty()) return false;
+  *event = machine->events.front();
+  machine->events.pop_front();
+  return true;
+}
+
+uint64_t machine_cycles(Machine* machine) { return machine->cycles; }
+uint64_t machine_time(Machine* machine) { return machine->now(); }
+uint64_t machine_instructions(Machine* machine) { return machine->observer.state.instructions; }
+uint32_t* machine_ram(Machine* machine) { return machine->ram.words(); }
+uint32_t machine_writer(Machine* machine, uint32_t address) { return machine->ram.writer(address); }
+
+uint32_t machine_register(Machine* machine, uint32_t number) {
+  return machine->observer.state.registers[number % 32];
+}
+
+uint32_t machine_csr(Machine* machine, uint32_t number) {
+  return machine->observer.state.csrs[number % 4096];
+}
+
+void machine_send(Machine* machine, uint32_t channel, const uint8_t* data, size_t size) {
+  auto& queue = machine->streams[channel].to_guest;
+  queue.insert(queue.end(), data, data + size);
+}
+
+size_t machine_receive(Machine* machine, uint32_t channel, char* buffer, size_t capacity) {
+  std::string& pending = machine->streams[channel].to_host;
+  size_t size = pending.copy(buffer, capacity);
+  pending.erase(0, size);
+  return size;
+}
+}
+#pragma GCC visibility pop

@@ -1,0 +1,62 @@
+// Main RAM, and for each word the store that last wrote it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+
+#include "verilated_save.h"
+#include "vexlab/memory_map.h"
+
+class Ram {
+ public:
+  static constexpr uint32_t kWords = MAIN_RAM_SIZE / 4;
+
+  static bool holds(uint32_t address) { return address - MAIN_RAM_BASE < MAIN_RAM_SIZE; }
+
+  uint32_t* words() { return words_.get(); }
+  uint32_t read(uint32_t address) const { return words_[index(address)]; }
+
+  void write(uint32_t address, uint32_t value, unsigned lanes) {
+    uint32_t mask = 0;
+    for (unsigned lane = 0; lane < 4; lane++) mask |= (lanes >> lane & 1) * (0xffu << 8 * lane);
+    uint32_t& word = words_[index(address)];
+    word = (word & ~mask) | (value & mask);
+  }
+
+  // A writer is the store's pc with its privilege mode in the two low bits. Zero means that nothing
+  // has written the word since the machine was created or restored.
+  uint32_t writer(uint32_t address) const { return holds(address) ? writers_[index(address)] : 0; }
+  void set_writer(uint32_t address, uint32_t writer) { writers_[index(address)] = writer; }
+
+  // Most of RAM is still zero after a boot, so a snapshot holds only the other pages.
+  void save(VerilatedSerialize& out) const {
+    for (uint32_t first = 0; first < kWords; first += kPageWords) {
+      const uint32_t* page = &words_[first];
+      bool used = std::any_of(page, page + kPageWords, [](uint32_t word) { return word != 0; });
+      out << used;
+      if (used) out.write(page, kPageWords * 4);
+    }
+  }
+
+  void restore(VerilatedDeserialize& in) {
+    for (uint32_t first = 0; first < kWords; first += kPageWords) {
+      bool used;
+      in >> used;
+      if (used) in.read(&words_[first], kPageWords * 4);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kPageWords = 1024;
+  using Words = std::unique_ptr<uint32_t[], decltype(&std::free)>;
+
+  static uint32_t index(uint32_t address) { return (address - MAIN_RAM_BASE) / 4; }
+
+  // calloc leaves untouched pages unmapped, which keeps a restore quick and a run small.
+  static Words zeroed() { return {static_cast<uint32_t*>(std::calloc(kWords, 4)), std::free}; }
+
+  Words words_ = zeroed();
+  Words writers_ = zeroed();
+};

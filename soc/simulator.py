@@ -1,0 +1,91 @@
+"""The simulator's target. Run as a module, it writes soc.v and csr.json in the current folder.
+
+Main RAM and the host port are two regions of one bus that leads out to the Verilator harness, which
+answers in the same cycle.
+"""
+
+from pathlib import Path
+
+from litex.build.generic_platform import Pins, Subsignal
+from litex.build.sim import SimPlatform
+from litex.soc.integration import export
+from litex.soc.integration.soc import SoCRegion
+from litex.soc.interconnect import wishbone
+from migen import ClockDomain
+
+from soc.lab_soc import LabSoC
+
+RAM_BYTES = 32 << 20
+HOST_PORT = SoCRegion(origin=0xF100_0000, size=0x1000, cached=False)
+
+
+def _pins(name: str, **widths: int) -> tuple[object, ...]:
+    return (name, 0, *(Subsignal(signal, Pins(width)) for signal, width in widths.items()))
+
+
+PINS = [
+    _pins("sys", clock=1, reset=1, reset_vector=32),
+    _pins("timer", now=64, deadline=64, skip=32),
+    _pins("bus", ram=1, host=1, write=1, word=30, lanes=4, write_data=32, read_data=32),
+    _pins(
+        "serial",
+        source_valid=1,
+        source_ready=1,
+        source_data=8,
+        sink_valid=1,
+        sink_ready=1,
+        sink_data=8,
+    ),
+]
+
+
+class SimulatedSoC(LabSoC):
+    def __init__(self, platform: SimPlatform) -> None:
+        super().__init__(platform, uart_name="sim", with_timer=False, integrated_sram_size=0)
+        self.cpu.disable_reset_address_check()
+        # A registered decoder would select the read data one cycle after the harness's answer.
+        self.bus.interconnect_register = False
+
+        system, timer, bus = (platform.request(name) for name in ("sys", "timer", "bus"))
+        self.cd_sys = ClockDomain()
+        self.comb += [
+            self.cd_sys.clk.eq(system.clock),
+            self.cd_sys.rst.eq(system.reset),
+            self.cpu.reset_vector.eq(system.reset_vector),
+            timer.now.eq(self.cpu.clint.time),
+            timer.deadline.eq(self.cpu.clint.deadline),
+            self.cpu.clint.skip.eq(timer.skip),
+            bus.write.eq(self.cpu.bus.we),
+            bus.word.eq(self.cpu.bus.adr),
+            bus.lanes.eq(self.cpu.bus.sel),
+            bus.write_data.eq(self.cpu.bus.dat_w),
+        ]
+
+        main_ram = SoCRegion(origin=self.mem_map["main_ram"], size=RAM_BYTES, mode="rwx")
+        for name, region, selected in (
+            ("main_ram", main_ram, bus.ram),
+            ("host", HOST_PORT, bus.host),
+        ):
+            slave = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+            self.bus.add_slave(name, slave, region)
+            self.comb += [
+                selected.eq(slave.cyc & slave.stb),
+                slave.ack.eq(selected),
+                slave.dat_r.eq(bus.read_data),
+            ]
+
+
+def main() -> None:
+    platform = SimPlatform("SIM", PINS)
+    soc = SimulatedSoC(platform)
+    soc.finalize()
+    fragment = soc.get_fragment()
+    platform.finalize(fragment)
+    platform.get_verilog(fragment, name="soc", regular_comb=True).write("soc.v")
+    Path("csr.json").write_text(
+        export.get_csr_json(soc.csr_regions, soc.constants, soc.mem_regions)
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""An attack-and-defense teaching lab on a RISC-V SoC."""

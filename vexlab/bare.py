@@ -1,0 +1,63 @@
+"""Runs a program with no firmware or kernel under it, the way riscv-tests expect."""
+
+from collections.abc import Callable
+
+from vexlab.elf import Executable
+from vexlab.errors import LabError
+from vexlab.events import Event, Kind
+from vexlab.machine import Channel, Machine
+
+MAX_FILE_BYTES = 64 << 20
+
+
+def load(machine: Machine, program: Executable) -> None:
+    ram = machine.ram
+    for segment in program.segments:
+        # The linker's default scripts put the ELF headers just below the first section.
+        headers = segment.data.startswith(program.contents[:4]) and segment.address < ram.base
+        skipped = ram.base - segment.address if headers else 0
+        start, size = segment.address + skipped, segment.size - skipped
+        if size <= 0 or start not in ram or start + size > ram.end:
+            raise LabError(
+                f"{program.path} has {segment.size} bytes at {segment.address:#x}, outside RAM.",
+                f"Link it between {ram.base:#x} and {ram.end:#x}.",
+            )
+        machine.write(start, segment.data[skipped:])
+
+
+def run_to_exit(
+    machine: Machine,
+    entry: int,
+    tohost: int,
+    limit: int | None,
+    console: Callable[[bytes], object] = lambda _data: None,
+) -> int | None:
+    """The status that the program reported, or None if it ran out of cycles or slept for ever."""
+    reported: list[int] = []
+
+    def on_report(store: Event) -> None:
+        reported.append(store.value >> 1)
+        machine.stop()
+
+    machine.watch(Kind.STORE, on_report, physical=tohost, value=range(1, 1 << 32))
+    machine.on_slice = lambda: console(machine.receive(Channel.CONSOLE))
+    machine.reset(entry)
+    machine.run(limit)
+    machine.on_slice()
+    return reported[0] if reported else None
+
+
+def run(
+    machine: Machine,
+    program: Executable,
+    limit: int | None,
+    console: Callable[[bytes], object] = lambda _data: None,
+) -> int | None:
+    load(machine, program)
+    tohost = program.symbol("tohost")
+    if tohost is None:
+        raise LabError(
+            f"{program.path} has no `tohost` symbol, so it has no way to exit.",
+            "Define a global word `tohost`, and store 1 there to pass or (status << 1) | 1 to fail.",
+        )
+    return run_to_exit(machine, program.entry, tohost, limit, console)

@@ -1,0 +1,85 @@
+"""The core: VexRiscv and our plugins, compiled and elaborated into Verilog."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+from pathlib import Path
+
+import pythondata_cpu_vexriscv
+
+from vexlab.build import headers
+from vexlab.build.cache import Job, Tool, apply_patches, artifact
+from vexlab.paths import SOURCES
+
+CORES = SOURCES / "cores"
+VEXRISCV = Path(pythondata_cpu_vexriscv.data_location) / "ext/VexRiscv"
+
+# Upstream's demos and test benches need libraries that the core does not.
+_UNUSED = ("demo", "test", "TestsWorkspace.scala", "VexRiscvBmbGenerator.scala", "YamlPlugin.scala")
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+# These runs are too short for the optimising compiler or a parallel collector to pay off.
+_JAVA = ("java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g")
+
+
+def _jars() -> Path:
+    def build(job: Job) -> None:
+        job.run(
+            *("mvn", "--batch-mode", "--strict-checksums", "--file", CORES / "pom.xml", _COPY_JARS),
+            *(f"-Dmaven.repo.local={job.work}", f"-DoutputDirectory={job.out}"),
+            remedy="Check that this machine can reach its Maven repository, then try again.",
+        )
+
+    return artifact("jars", "Fetching SpinalHDL", [CORES / "pom.xml"], build)
+
+
+def _class_path(*class_folders: Path) -> str:
+    return ":".join(map(str, [_jars() / "*", *class_folders]))
+
+
+def _scalac(job: Job, sources: Iterable[Path], uses: Sequence[Path], *options: str) -> None:
+    (plugin,) = _jars().glob("spinalhdl-idsl-plugin*.jar")
+    job.run(
+        *(*_JAVA, "-cp", _class_path(*uses), "scala.tools.nsc.Main", "-usejavacp"),
+        *(f"-Xplugin:{plugin}", *options, "-d", job.out, *sorted(sources)),
+    )
+
+
+def _vexriscv_classes(patches: Path) -> Path:
+    def build(job: Job) -> None:
+        tree = job.work / "vexriscv"
+        shutil.copytree(
+            VEXRISCV / "src/main/scala/vexriscv", tree, ignore=shutil.ignore_patterns(*_UNUSED)
+        )
+        apply_patches(job, patches, job.work)
+        _scalac(job, tree.rglob("*.scala"), [], "-nowarn")
+
+    inputs = [_jars(), metadata.version("pythondata-cpu-vexriscv"), patches]
+    return artifact("vexriscv", "Compiling VexRiscv", inputs, build)
+
+
+def _plugin_classes(upstream: Path, plugins: Path) -> Path:
+    def build(job: Job) -> None:
+        isa = job.work / "Isa.scala"
+        isa.write_text(headers.isa_scala())
+        warnings = ("-deprecation", "-Xlint:unused", "-Xfatal-warnings")
+        # SpinalHDL's syntax rests on these two language features.
+        features = "-language:postfixOps,reflectiveCalls"
+        _scalac(job, [isa, *plugins.glob("*.scala")], [upstream], features, *warnings)
+
+    inputs = [upstream, plugins, headers.isa_scala()]
+    return artifact("plugins", "Compiling the core's plugins", inputs, build)
+
+
+def verilog(without: Sequence[str] = (), cores: Path = CORES) -> Path:
+    """The `linux` profile, less the plugins whose class names are in `without`."""
+    upstream = _vexriscv_classes(cores / "patches")
+    plugins = _plugin_classes(upstream, cores / "src")
+
+    def build(job: Job) -> None:
+        job.run(*_JAVA, "-cp", _class_path(upstream, plugins), "vexlab.Generate", "linux", *without)
+        # Upstream marks signals for its own test bench, which stops Verilator optimising them.
+        text = (job.work / "VexRiscv.v").read_text()
+        (job.out / "VexRiscv.v").write_text(text.replace("/* verilator public */", ""))
+
+    inputs = [plugins, *without, Tool("java")]
+    return artifact("core", "Generating the core", inputs, build) / "VexRiscv.v"

@@ -1,0 +1,205 @@
+"""One simulated SoC: its memory, its streams, and the loop that hands its events to callbacks."""
+
+import ctypes
+import os
+from collections.abc import Callable, Iterable
+from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from vexlab.build import soc
+from vexlab.events import Event, Kind, Watch
+from vexlab.riscv import Privilege
+
+Callback = Callable[[Event], object]
+Span = int | range
+
+ANY = range(1 << 32)
+# Python gets control back this often, to show console output and to notice Ctrl-C.
+SLICE_CYCLES = 50_000
+
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "destroy": (None,),
+    "reset": (None, c_uint32),
+    "save": (None, c_char_p),
+    "restore": (None, c_char_p),
+    "watch": (None, POINTER(Watch)),
+    "skip": (None, c_uint32),
+    "next_event": (c_bool, c_uint64, POINTER(Event)),
+    "cycles": (c_uint64,),
+    "time": (c_uint64,),
+    "instructions": (c_uint64,),
+    "ram": (c_void_p,),
+    "writer": (c_uint32, c_uint32),
+    "register": (c_uint32, c_uint32),
+    "csr": (c_uint32, c_uint32),
+    "send": (None, c_uint32, c_char_p, c_size_t),
+    "receive": (c_size_t, c_uint32, c_char_p, c_size_t),
+}
+
+
+class Channel(IntEnum):
+    """The channels of <vexlab/host_port.h>, then the UART."""
+
+    STDIN = 0
+    STDOUT = 1
+    STDERR = 2
+    JOB = 3
+    CONSOLE = 4
+
+
+@cache
+def _load(library: Path) -> ctypes.CDLL:
+    harness = ctypes.CDLL(str(library))
+    harness.machine_create.restype = c_void_p
+    for name, (result, *arguments) in _FUNCTIONS.items():
+        function = getattr(harness, f"machine_{name}")
+        function.restype, function.argtypes = result, [c_void_p, *arguments]
+    return harness
+
+
+class Machine:
+    def __init__(self, library: Path) -> None:
+        self._harness = _load(library)
+        self._handle = self._harness.machine_create()
+        self._watchers: list[Callback] = []
+        self._stopped = False
+        self.ram = soc.memory_map().ram
+        self._bytes = (ctypes.c_char * self.ram.size).from_address(self._call("ram"))
+
+        self.on_input_wanted: Callback = lambda _event: None
+        self.on_output: Callback = lambda _event: None
+        self.on_idle: Callback = self._skip_to_timer
+        self.on_slice: Callable[[], object] = lambda: None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        del self._bytes
+        self._call("destroy")
+        del self._handle
+
+    def _call(self, name: str, *arguments: object) -> Any:
+        return getattr(self._harness, f"machine_{name}")(self._handle, *arguments)
+
+    def reset(self, entry: int) -> None:
+        self._call("reset", entry)
+
+    def save(self, snapshot: Path) -> None:
+        self._call("save", os.fsencode(snapshot))
+
+    def restore(self, snapshot: Path) -> None:
+        """For a new machine only: pages that were zero at the snapshot are left as they are."""
+        self._call("restore", os.fsencode(snapshot))
+
+    @property
+    def cycles(self) -> int:
+        """Cycles simulated since reset."""
+        return int(self._call("cycles"))
+
+    @property
+    def time(self) -> int:
+        """Cycles since reset as the guest's timer counts them, skipped idle time included."""
+        return int(self._call("time"))
+
+    @property
+    def instructions(self) -> int:
+        return int(self._call("instructions"))
+
+    def register(self, number: int) -> int:
+        return int(self._call("register", number))
+
+    def csr(self, number: int) -> int:
+        """What software last wrote to the CSR."""
+        return int(self._call("csr", number))
+
+    def read(self, physical: int, size: int) -> bytes:
+        return bytes(self._bytes[self._span(physical, size)])
+
+    def write(self, physical: int, data: bytes) -> None:
+        """For loading images before reset: the core's caches do not see it."""
+        self._bytes[self._span(physical, len(data))] = data
+
+    def _span(self, physical: int, size: int) -> slice:
+        if not self.ram.base <= physical <= self.ram.end - size:
+            raise IndexError(f"{size} bytes at {physical:#x} are not in RAM")
+        return slice(physical - self.ram.base, physical - self.ram.base + size)
+
+    def word(self, physical: int) -> int:
+        return int.from_bytes(self.read(physical, 4), "little")
+
+    def writer(self, physical: int) -> int:
+        """The pc of the last store to this word, with its privilege in the two low bits, or 0."""
+        return int(self._call("writer", physical))
+
+    def send(self, channel: Channel, data: bytes) -> None:
+        self._call("send", channel, data, len(data))
+
+    def receive(self, channel: Channel) -> bytes:
+        buffer = ctypes.create_string_buffer(4096)
+        received = bytearray()
+        while size := self._call("receive", channel, buffer, len(buffer)):
+            received += buffer.raw[:size]
+        return bytes(received)
+
+    def watch(
+        self,
+        kind: Kind,
+        callback: Callback,
+        *,
+        pc: Span = ANY,
+        physical: Span = ANY,
+        value: Span = ANY,
+        number: Span = ANY,
+        privileges: Iterable[Privilege] = tuple(Privilege),
+    ) -> None:
+        """Calls back, with the machine paused, for each event that matches every filter."""
+        bounds = (
+            (span, span) if isinstance(span, int) else (span.start, span.stop - 1)
+            for span in (pc, physical, value, number)
+        )
+        modes = sum(1 << privilege for privilege in privileges)
+        self._call("watch", Watch(kind, len(self._watchers), modes, *bounds))
+        self._watchers.append(callback)
+
+    def stop(self, _event: Event | None = None) -> None:
+        """Makes `run` return. It may be given to `watch` as the callback."""
+        self._stopped = True
+
+    def skip(self, idle_cycles: int) -> None:
+        self._call("skip", idle_cycles)
+
+    def _skip_to_timer(self, idle: Event) -> None:
+        if idle.value:
+            self.skip(idle.value)
+        else:
+            self.stop()
+
+    def run(self, limit: int | None = None) -> bool:
+        """Runs until a callback stops it or nothing can wake the core; False if `limit` came first."""
+        end = None if limit is None else self.cycles + limit
+        self._stopped = False
+        while not self._stopped:
+            budget = SLICE_CYCLES if end is None else min(SLICE_CYCLES, end - self.cycles)
+            event = Event()
+            if self._call("next_event", budget, event):
+                self._dispatch(event)
+            elif budget == 0:
+                return False
+            else:
+                self.on_slice()
+        return True
+
+    def _dispatch(self, event: Event) -> None:
+        match event.kind:
+            case Kind.INPUT_WANTED:
+                self.on_input_wanted(event)
+            case Kind.OUTPUT:
+                self.on_output(event)
+            case Kind.IDLE:
+                self.on_idle(event)
+            case _:
+                self._watchers[event.watch](event)
