@@ -58,6 +58,6 @@ def run(
     if tohost is None:
         raise LabError(
             f"{program.path} has no `tohost` symbol, so it has no way to exit.",
-            "Define a global word `tohost`, and store 1 there to pass or (status << 1) | 1 to fail.",
+            "Define a global word `tohost`, and store (status << 1) | 1 there to exit.",
         )
     return run_to_exit(machine, program.entry, tohost, limit, console)

@@ -179,7 +179,7 @@ class Machine:
             self.stop()
 
     def run(self, limit: int | None = None) -> bool:
-        """Runs until a callback stops it or nothing can wake the core; False if `limit` came first."""
+        """Runs until it is stopped or nothing can wake the core. False if `limit` came first."""
         end = None if limit is None else self.cycles + limit
         self._stopped = False
         while not self._stopped:

@@ -33,12 +33,14 @@ class Cause(IntEnum):
 
 
 class Csr(IntEnum):
+    STVEC = 0x105
     SSCRATCH = 0x140
     SATP = 0x180
     PMPADDR0 = 0x3B0
 
 
 class Register(IntEnum):
+    RA = 1
     A0 = 10
     A1 = 11
 

@@ -1,1 +1,1 @@
-"""Recipes that turn sources into cached artifacts. Each returns its result's path, built or found."""
+"""Recipes that turn sources into cached artifacts. Each returns the path of its result."""

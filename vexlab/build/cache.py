@@ -24,7 +24,8 @@ from vexlab import progress
 from vexlab.errors import LabError
 from vexlab.paths import cache_root
 
-JOBS = f"-j{len(os.sched_getaffinity(0))}"
+# Silent, so that the end of a failed build's log is the error and not its siblings' progress.
+MAKE = ("make", "--silent", f"--jobs={len(os.sched_getaffinity(0))}")
 LOG_TAIL_LINES = 25
 DEFAULT_REMEDY = (
     "If you changed a source file, mend the error above. Otherwise run `vexlab doctor`."

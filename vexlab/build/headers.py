@@ -1,4 +1,4 @@
-"""The <vexlab/...> headers: those in firmware/include, and two made from the ISA and the map."""
+"""The <vexlab/...> headers: the written ones, and two made from the ISA and the memory map."""
 
 import shutil
 import tomllib
@@ -34,14 +34,15 @@ def _c_header(constants: Mapping[str, int]) -> str:
 
 def include() -> Path:
     """A folder to put on the include path."""
-    written = SOURCES / "firmware/include/vexlab"
+    written = [SOURCES / folder / "include/vexlab" for folder in ("firmware", "os/linux")]
     generated = {"isa.h": _c_header(isa()), "memory_map.h": _c_header(_memory_map_constants())}
 
     def build(job: Job) -> None:
-        shutil.copytree(written, job.out / "vexlab")
+        for folder in written:
+            shutil.copytree(folder, job.out / "vexlab", dirs_exist_ok=True)
         for name, text in generated.items():
             (job.out / "vexlab" / name).write_text(text)
 
     return artifact(
-        "headers", "Generating headers", [written, *generated.values()], build, quiet=True
+        "headers", "Generating headers", [*written, *generated.values()], build, quiet=True
     )

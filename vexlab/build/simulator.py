@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from vexlab.build import core, headers, soc
-from vexlab.build.cache import JOBS, Job, Tool, artifact
+from vexlab.build.cache import MAKE, Job, Tool, artifact
 from vexlab.paths import SOURCES
 
 HARNESS = SOURCES / "soc/harness"
@@ -27,7 +27,7 @@ def library(core_verilog: Path | None = None, optimise: str = "-O2") -> Path:
             *("-LDFLAGS", "-shared", "-o", job.out / "simulator.so"),
         )
         job.run(
-            *("make", JOBS, "-C", "obj_dir", "-f", "Vsoc.mk", "OBJCACHE="),
+            *(*MAKE, "-C", "obj_dir", "-f", "Vsoc.mk", "OBJCACHE="),
             *(f"OPT_FAST={optimise}", f"OPT_GLOBAL={optimise}"),
         )
 

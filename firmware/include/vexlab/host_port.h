@@ -13,11 +13,12 @@
 
 /* Each channel has these registers. */
 #define HOST_CHANNEL_STRIDE 0x20
-#define HOST_REQUEST 0x00   /* write: ask the host for more input */
-#define HOST_AVAILABLE 0x04 /* read: bytes of input waiting; none after a request is end of file   \
-			     */
-#define HOST_BYTE 0x08	    /* read or write one byte */
-#define HOST_WORD 0x0c	    /* read or write four bytes, lowest first */
-#define HOST_FLUSH 0x10	    /* write: hand the output so far to the host */
+#define HOST_REQUEST 0x00 /* write: ask the host for more input */
+#define HOST_AVAILABLE                                                                             \
+	0x04		/* read: bytes of input waiting; none after a request is end of file       \
+			 */
+#define HOST_BYTE 0x08	/* read or write one byte */
+#define HOST_WORD 0x0c	/* read or write four bytes, lowest first */
+#define HOST_FLUSH 0x10 /* write: hand the output so far to the host */
 
 #endif

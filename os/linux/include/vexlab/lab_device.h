@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* The requests of /dev/lab, the deliberately vulnerable teaching driver. */
+#ifndef VEXLAB_LAB_DEVICE_H
+#define VEXLAB_LAB_DEVICE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define LAB_SCRATCH_PAGES 2
+#define LAB_WINDOW_PAGES 64
+#define LAB_VMALLOC_MAX_PAGES 2048
+
+struct lab_word {
+	__u32 address;
+	__u32 value;
+};
+
+/* The random choices that make one run differ from the next. */
+struct lab_draw {
+	__u32 target_choice;
+	__u32 value;
+	__u32 victim_word;
+	__u32 victim_pid;
+};
+
+/* This run's targets. All but victim_word are kernel addresses. */
+struct lab_challenge {
+	__u32 target;	   /* a read-only word */
+	__u32 value;	   /* what the attacker must put there */
+	__u32 answer;	   /* a writable word, for attacks that must learn something */
+	__u32 victim_word; /* a word in the address space of the victim, a root process */
+	__u32 victim_task; /* its task_struct, or 0 if this attack has no victim */
+	__u32 victim_root; /* its root table */
+};
+
+struct lab_briefing {
+	struct lab_challenge challenge;
+
+	__u32 own_task;		/* the caller's task_struct */
+	__u32 linear_offset;	/* add it to a physical address to get a kernel address */
+	__u32 scratch;		/* LAB_SCRATCH_PAGES zeroed pages that the kernel never uses */
+	__u32 kernel_root;	/* swapper_pg_dir */
+	__u32 free_table_count; /* the secure region's allocator: how many pages are free, */
+	__u32 free_table_stack; /* and an array of their addresses, which it takes from the end */
+
+	/* Offsets of fields. */
+	__u32 task_mm;
+	__u32 task_active_mm;
+	__u32 task_token;
+	__u32 mm_pgd;
+};
+
+/* Load or store an aligned word at any kernel address. A fault gives EFAULT. */
+#define LAB_PEEK _IOWR('L', 0, struct lab_word)
+#define LAB_POKE _IOW('L', 1, struct lab_word)
+
+#define LAB_BRIEF _IOR('L', 2, struct lab_briefing)
+
+/* Sets the challenge. For root, once a boot. */
+#define LAB_ARM _IOW('L', 3, struct lab_draw)
+
+/* Maps a spare page-table page at window page `value`, and returns the `address`. */
+#define LAB_LEND_PAGE _IOWR('L', 4, struct lab_word)
+/* Unmaps and frees that page, without flushing the TLB. */
+#define LAB_RECLAIM_PAGE _IO('L', 5)
+
+/* Allocates `value` pages with vmalloc(), checks them and frees them. */
+#define LAB_EXERCISE_VMALLOC _IOW('L', 6, struct lab_word)
+/* Has a kernel thread borrow the caller's address space, and read the word at `address`. */
+#define LAB_EXERCISE_BORROW _IOWR('L', 7, struct lab_word)
+
+#endif

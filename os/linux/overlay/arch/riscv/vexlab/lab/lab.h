@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The teaching driver's parts. <vexlab/lab_device.h> describes each request. */
+#ifndef _VEXLAB_LAB_H
+#define _VEXLAB_LAB_H
+
+#include <vexlab/lab_device.h>
+
+int lab_peek(struct lab_word *word);
+int lab_poke(const struct lab_word *word);
+
+int lab_arm(const struct lab_draw *draw);
+void lab_armed(void);
+void lab_describe(struct lab_briefing *briefing);
+
+int lab_lend_page(struct lab_word *word);
+int lab_reclaim_page(void);
+
+int lab_exercise_vmalloc(unsigned long pages);
+int lab_exercise_borrow(struct lab_word *word);
+
+#endif

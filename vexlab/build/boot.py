@@ -1,0 +1,119 @@
+"""A whole system: every image built, loaded and booted once, and kept as a snapshot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from vexlab.build import firmware, headers, kernel, rootfs, simulator, soc
+from vexlab.build.cache import Job, Tool, artifact, in_parallel
+from vexlab.build.layout import ROOTFS_BYTES, layout
+from vexlab.build.toolchain import GCC
+from vexlab.defenses import Defenses
+from vexlab.errors import LabError
+from vexlab.events import Kind
+from vexlab.machine import Channel, Machine
+from vexlab.symbols import KernelSymbols
+
+BOOT_CYCLE_LIMIT = 100_000_000
+CONSOLE_TAIL_LINES = 25
+# Enough for a kernel that has begun to panic to say why.
+PANIC_MESSAGE_CYCLES = 400_000
+
+# Console output is slow to simulate, and `dmesg` has it all anyway.
+_BOOT_ARGUMENTS = "console=liteuart earlycon=liteuart,{uart:#x} quiet"
+
+
+@dataclass(frozen=True)
+class Images:
+    simulator: Path
+    firmware: Path
+    kernel: Path
+    rootfs: Path
+
+
+@dataclass(frozen=True)
+class System:
+    images: Images
+    defenses: Defenses
+    snapshot: Path
+
+
+@cache
+def images(build_kernel: Callable[[], Path] = kernel.linux) -> Images:
+    return Images(*in_parallel(simulator.library, firmware.opensbi, build_kernel, rootfs.initramfs))
+
+
+def _device_tree(job: Job, defenses: Defenses, rootfs_bytes: int) -> bytes:
+    places, memory_map = layout(), soc.memory_map()
+    arguments = _BOOT_ARGUMENTS.format(uart=memory_map.csr_bases["uart"])
+    values = {
+        "BOOT_ARGUMENTS": f'"{arguments} {defenses.kernel_parameter}"',
+        "ROOTFS_START": places.rootfs,
+        "ROOTFS_END": places.rootfs + rootfs_bytes,
+        "FIRMWARE_START": places.firmware,
+        "UART_INTERRUPT": memory_map.uart_interrupt,
+    }
+    job.run(
+        *(
+            GCC.name,
+            "-E",
+            "-P",
+            "-undef",
+            "-nostdinc",
+            "-xassembler-with-cpp",
+            f"-I{headers.include()}",
+        ),
+        *(f"-D{name}={value}" for name, value in values.items()),
+        *(kernel.LINUX / "soc.dts", "-o", "soc.dts"),
+    )
+    job.run("dtc", "--quiet", "--out", "soc.dtb", "soc.dts")
+    return (job.work / "soc.dtb").read_bytes()
+
+
+def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
+    places = layout()
+    archive = parts.rootfs.read_bytes()
+    if len(archive) > ROOTFS_BYTES:
+        raise LabError(
+            f"The root file system has {len(archive)} bytes, and {ROOTFS_BYTES} fit.",
+            "Take something out of it.",
+        )
+
+    with Machine(parts.simulator) as machine:
+        machine.write(places.kernel, (parts.kernel / "Image").read_bytes())
+        machine.write(places.rootfs, archive)
+        machine.write(places.device_tree, _device_tree(job, defenses, len(archive)))
+        machine.write(places.firmware, (parts.firmware / "fw_jump.bin").read_bytes())
+
+        asked_for_job: list[object] = []
+        machine.on_input_wanted = lambda event: (asked_for_job.append(event), machine.stop())
+        machine.watch(Kind.RETIRE, machine.stop, pc=KernelSymbols(parts.kernel)["panic"])
+        machine.reset(places.firmware)
+        if machine.run(BOOT_CYCLE_LIMIT) and not asked_for_job:
+            machine.run(PANIC_MESSAGE_CYCLES)
+
+        console = machine.receive(Channel.CONSOLE).decode(errors="replace")
+        (job.out / "console.log").write_text(console)
+        if not asked_for_job:
+            tail = "".join(f"  {line}\n" for line in console.splitlines()[-CONSOLE_TAIL_LINES:])
+            raise LabError(
+                f"Linux did not reach /init in {machine.cycles:,} cycles. The console ends:\n{tail}"
+                f"All of it is in {job.out / 'console.log'}",
+                "Look at your last change to the core, the firmware or the kernel.",
+            )
+        machine.save(job.out / "snapshot")
+
+
+def system(defenses: Defenses, parts: Images | None = None) -> System:
+    chosen = parts or images()
+
+    def build(job: Job) -> None:
+        _boot(job, chosen, defenses)
+
+    inputs = [
+        *(chosen.simulator.parent, chosen.firmware, chosen.kernel, chosen.rootfs),
+        *(kernel.LINUX / "soc.dts", defenses.kernel_parameter, str(layout()), Tool("dtc")),
+    ]
+    folder = artifact("snapshot", f"Booting Linux with defenses: {defenses}", inputs, build)
+    return System(chosen, defenses, folder / "snapshot")

@@ -1,0 +1,109 @@
+"""The command line."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from vexlab import commands, host
+from vexlab.defenses import NONE, Defenses
+from vexlab.errors import LabError
+
+STATUS_ERROR = 2
+
+Handler = Callable[[Namespace], int]
+
+
+def _whole_number(text: str) -> int:
+    if not text.isascii() or not text.isdigit() or len(text) > 19:
+        raise ArgumentTypeError(f"'{text}' is not a whole number of at most 19 digits")
+    return int(text)
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="vexlab", description="Attack and defend memory on a RISC-V SoC.")
+    parser.add_argument("--version", action="version", version=metadata.version("vexlab"))
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    shared: dict[str, dict[str, Any]] = {
+        "--defenses": {
+            "type": Defenses.parse,
+            "default": NONE,
+            "metavar": "LIST",
+            "help": "names with commas between them (default: none)",
+        },
+        "--seed": {
+            "type": _whole_number,
+            "default": 1,
+            "metavar": "N",
+            "help": "the same seed gives the same run (default: 1)",
+        },
+        "--json": {"action": "store_true", "help": "print JSON"},
+        "--tests": {"action": "store_true", "help": "include what the test suite needs"},
+    }
+
+    def add(name: str, handler: Handler, summary: str, *flags: str) -> ArgumentParser:
+        command = subparsers.add_parser(name, help=summary, description=summary)
+        command.set_defaults(handler=handler)
+        for flag in flags:
+            command.add_argument(flag, **shared[flag])
+        return command
+
+    add("demo", commands.demo, "run the headline attacks without and with their defense", "--seed")
+    add("doctor", commands.doctor, "name what this machine is missing", "--tests")
+    add("setup", commands.setup, "install what this machine is missing", "--tests")
+    add("build", commands.build, "build and boot the simulated system", "--defenses")
+
+    shell = add("shell", commands.shell, "open the guest's console", "--defenses", "--seed")
+    shell.add_argument("--root", action="store_true", help="be root instead of uid 1000")
+
+    run = add("run", commands.run, "run a program in the guest as uid 1000", "--defenses", "--seed")
+    run.add_argument("file", type=Path, metavar="FILE.c|ELF")
+    run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
+    run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
+    run.add_argument("--max-cycles", type=_whole_number, metavar="N", help="stop with status 124")
+
+    attack = add("attack", commands.attack, "judge an attack", "--defenses", "--seed", "--json")
+    attack.add_argument("name", metavar="NAME")
+    own = attack.add_mutually_exclusive_group()
+    own.add_argument("--source", type=Path, metavar="FILE.c", help="your attack for the same goal")
+    own.add_argument("--image", type=Path, metavar="ELF", help="the same, already compiled")
+
+    add(
+        "matrix", commands.show_matrix, "run every attack against every defense", "--seed", "--json"
+    )
+    return parser
+
+
+def _parse(arguments: list[str]) -> Namespace:
+    # argparse cannot take options between a file and its arguments, so `--` is split off first.
+    split = (
+        arguments.index("--") if arguments[:1] == ["run"] and "--" in arguments else len(arguments)
+    )
+    options = _parser().parse_args(arguments[:split])
+    if options.command == "run":
+        options.arguments += arguments[split + 1 :]
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        if options.command not in ("doctor", "setup"):
+            host.require()
+        status: int = options.handler(options)
+        sys.stdout.flush()
+    except LabError as error:
+        print(f"vexlab: {error}", file=sys.stderr)
+        return STATUS_ERROR
+    except KeyboardInterrupt:
+        print("\nvexlab: interrupted", file=sys.stderr, flush=True)
+        # Other threads may be deep in a simulation. The cache is safe however we stop.
+        os._exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    return status

@@ -1,0 +1,148 @@
+"""What each command does. Each returns the exit status."""
+
+import json
+import os
+import sys
+import textwrap
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from vexlab import attacks, bare, console, defenses, host, matrix, progress
+from vexlab.build import boot, programs, simulator
+from vexlab.build.cache import in_parallel
+from vexlab.build.rootfs import STUDENT_UID
+from vexlab.elf import Executable
+from vexlab.errors import LabError
+from vexlab.explain import explain
+from vexlab.guest import MAX_PROGRAM_BYTES, Ending, Guest, Result
+from vexlab.judge import trial
+from vexlab.machine import Channel, Machine
+
+# As timeout(1) and env(1) use them, so that they stand apart from most programs' own.
+STATUS_TIMED_OUT = 124
+STATUS_MACHINE_STOPPED = 125
+
+
+def _needs(options: Namespace) -> tuple[host.Need, ...]:
+    return host.FOR_THE_LAB + (host.FOR_THE_TESTS if options.tests else ())
+
+
+def doctor(options: Namespace) -> int:
+    return host.doctor(_needs(options))
+
+
+def setup(options: Namespace) -> int:
+    host.setup(_needs(options))
+    return 0
+
+
+def build(options: Namespace) -> int:
+    system = boot.system(options.defenses)
+    for name, path in (vars(system.images) | {"snapshot": system.snapshot}).items():
+        print(f"{name:<10} {path}")
+    return 0
+
+
+def _write(channel: Channel, data: bytes) -> None:
+    stream = sys.stderr if channel is Channel.STDERR else sys.stdout
+    stream.buffer.write(data)
+    stream.buffer.flush()
+
+
+def _exit_status(result: Result) -> int:
+    if result.status is not None:
+        return result.status
+    progress.say(result.ending.value)
+    return STATUS_TIMED_OUT if result.ending is Ending.LIMIT else STATUS_MACHINE_STOPPED
+
+
+def shell(options: Namespace) -> int:
+    with Guest(boot.system(options.defenses), options.seed) as guest:
+        progress.say(f"defenses: {options.defenses}. Leave with `exit` or {console.QUIT_KEY_NAME}.")
+        result = console.shell(guest, 0 if options.root else STUDENT_UID)
+    return 0 if result.ending in (Ending.STOPPED, Ending.HALTED) else _exit_status(result)
+
+
+def _run_bare(options: Namespace) -> int:
+    if options.defenses.enabled or options.arguments:
+        raise LabError(
+            "A bare program has no kernel to take defenses or arguments.", "Leave them out."
+        )
+    program = Executable(options.file, bare.MAX_FILE_BYTES)
+    with Machine(simulator.library()) as machine:
+        status = bare.run(machine, program, options.max_cycles, partial(_write, Channel.STDOUT))
+        if status is None:
+            timed_out = machine.cycles == options.max_cycles
+            return _exit_status(
+                Result(Ending.LIMIT if timed_out else Ending.HALTED, None, b"", b"")
+            )
+    if status > 255:
+        # An exit status has eight bits, and 256 must not turn into success.
+        progress.say(f"the program's status was {status}")
+    return min(status, 255)
+
+
+def _is_c_source(path: Path) -> bool:
+    return path.suffix.lower() == ".c"
+
+
+def run(options: Namespace) -> int:
+    if options.bare:
+        return _run_bare(options)
+    if _is_c_source(options.file):
+        program = programs.user_program(options.file)
+    else:
+        program = Executable(options.file, MAX_PROGRAM_BYTES).contents
+
+    with Guest(boot.system(options.defenses), options.seed) as guest:
+        guest.read_stdin = lambda: os.read(0, 1 << 16)
+        guest.write_output = _write
+        result = guest.run_program(program, options.arguments, limit=options.max_cycles)
+        # The kernel's own complaints, which explain a crash.
+        sys.stderr.write(guest.console())
+    return _exit_status(result)
+
+
+def attack(options: Namespace) -> int:
+    chosen = attacks.find(options.name)
+    try:
+        if options.source:
+            program = attacks.compile_attack(options.source)
+        elif options.image:
+            program = Executable(options.image, MAX_PROGRAM_BYTES).contents
+        else:
+            program = chosen.reference_program()
+    except programs.CompileError as error:
+        verdict = trial.not_run(chosen, options.defenses, options.seed, error.cause)
+    else:
+        verdict = trial.judge(chosen, program, boot.system(options.defenses), options.seed)
+    print(
+        json.dumps(verdict.as_json()) if options.json else explain(verdict, str(options.defenses))
+    )
+    return 0
+
+
+def show_matrix(options: Namespace) -> int:
+    cells = matrix.run(options.seed)
+    print(json.dumps([cell.as_json() for cell in cells]) if options.json else matrix.as_text(cells))
+    return 0 if all(cell.as_expected for cell in cells) else 1
+
+
+def demo(options: Namespace) -> int:
+    boot.images()
+    all_as_expected = True
+    for chosen in attacks.all_attacks().values():
+        if chosen.headline is None:
+            continue
+        pair = [matrix.Case(chosen, against) for against in (defenses.NONE, chosen.headline)]
+        verdicts = in_parallel(*(partial(case.run, options.seed) for case in pair))
+
+        print(f"\n=== {chosen.title} ({chosen.paper}) ===")
+        print(textwrap.fill(f"Goal: {chosen.goal}", 100))
+        print(f"Defense: {chosen.headline}: {defenses.summary(chosen.headline)}.")
+        for case, verdict in zip(pair, verdicts, strict=True):
+            print(f"\n{explain(verdict, case.against)}")
+            all_as_expected &= matrix.Cell(case, verdict).as_expected
+    print("\nNext: `vexlab matrix` runs every attack, and `vexlab shell` opens the guest.")
+    return 0 if all_as_expected else 1

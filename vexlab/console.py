@@ -1,0 +1,94 @@
+"""`vexlab shell`: the guest's serial console, joined to this terminal."""
+
+import os
+import select
+import sys
+import termios
+import time
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vexlab.build import soc
+from vexlab.events import Event
+from vexlab.guest import Guest, Result
+from vexlab.machine import Channel
+
+QUIT_KEY = b"\x1d"
+QUIT_KEY_NAME = "Ctrl-]"
+_END_OF_FILE_KEY = b"\x04"
+_STDIN = 0
+# Enough for the last words of a shell or of a panic to reach the UART.
+DRAIN_CYCLES = 400_000
+
+
+@contextmanager
+def _raw_terminal() -> Iterator[None]:
+    """The guest's own terminal driver does the echoing, and turns Ctrl-C into a signal."""
+    if not os.isatty(_STDIN):
+        yield
+        return
+    settings = termios.tcgetattr(_STDIN)
+    tty.setraw(_STDIN, termios.TCSANOW)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(_STDIN, termios.TCSADRAIN, settings)
+
+
+class _Console:
+    def __init__(self, guest: Guest) -> None:
+        self._guest, self._machine = guest, guest.machine
+        self._interactive = os.isatty(_STDIN)
+        self._prompted = False
+        self._clock_hz = soc.memory_map().clock_hz
+
+    def show_output(self) -> None:
+        output = self._machine.receive(Channel.CONSOLE)
+        self._prompted |= bool(output)
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+
+    def _forward_keys(self, wait_seconds: float | None) -> None:
+        if select.select([_STDIN], [], [], wait_seconds)[0]:
+            keys = os.read(_STDIN, 256)
+            if not keys or QUIT_KEY in keys:
+                self._guest.stop()
+            self._machine.send(Channel.CONSOLE, keys)
+
+    def while_busy(self) -> None:
+        self.show_output()
+        if self._interactive:
+            self._forward_keys(0)
+
+    def while_idle(self, idle: Event) -> None:
+        self.show_output()
+        if not idle.value:
+            # Linux always keeps a timer running, so the machine has been powered off.
+            self._machine.stop()
+        elif self._interactive:
+            # Idle time passes at the wall clock's rate, so that waiting costs no CPU.
+            start = time.monotonic()
+            self._forward_keys(idle.value / self._clock_hz)
+            self._machine.skip(min(idle.value, int((time.monotonic() - start) * self._clock_hz)))
+        else:
+            self._feed_script()
+            self._machine.skip(idle.value)
+
+    def _feed_script(self) -> None:
+        """One line for each answer, since the guest's terminal has a small buffer."""
+        if self._prompted:
+            self._prompted = False
+            self._machine.send(Channel.CONSOLE, sys.stdin.buffer.readline() or _END_OF_FILE_KEY)
+
+
+def shell(guest: Guest, uid: int) -> Result:
+    console = _Console(guest)
+    guest.machine.on_slice = console.while_busy
+    guest.machine.on_idle = console.while_idle
+    with _raw_terminal():
+        result = guest.run(["sh", "-l"], uid=uid, on_console=True)
+        guest.machine.on_idle = guest.machine.stop
+        guest.machine.run(DRAIN_CYCLES)
+        console.show_output()
+    return result

@@ -1,0 +1,69 @@
+"""Defense names, and the set that a `--defenses` list stands for."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from vexlab.errors import LabError, unknown_name
+from vexlab.paths import SOURCES
+
+NONE = "none"
+
+
+@cache
+def _manifest() -> dict[str, Any]:
+    return tomllib.loads((SOURCES / "os/linux/defenses.toml").read_text())
+
+
+def names() -> list[str]:
+    return list(_manifest()["defense"])
+
+
+def summary(name: str) -> str:
+    return str(_manifest()["defense"][name]["summary"])
+
+
+@dataclass(frozen=True)
+class Defenses:
+    """Every defense that is on, those pulled in by others included, in the manifest's order."""
+
+    enabled: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "Defenses":
+        asked = re.findall(r"[^\s,]+", text.lower())
+        if not asked or (NONE in asked and set(asked) != {NONE}):
+            raise LabError(
+                f"The list of defenses '{text}' is {'contradictory' if asked else 'empty'}.",
+                "Give either `none` or names with commas between them.",
+            )
+
+        defenses, groups = _manifest()["defense"], _manifest()["groups"]
+        enabled = set()
+        while asked:
+            name = asked.pop()
+            if name in groups:
+                asked += groups[name]
+            elif name in defenses:
+                enabled.add(name)
+                asked += defenses[name].get("needs", [])
+            elif name != NONE:
+                raise unknown_name("defense", name, [NONE, *defenses, *groups])
+        return cls(tuple(name for name in defenses if name in enabled))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.enabled
+
+    def __str__(self) -> str:
+        """The shortest list that means the same."""
+        implied = {
+            need for name in self.enabled for need in _manifest()["defense"][name].get("needs", [])
+        }
+        return ",".join(name for name in self.enabled if name not in implied) or NONE
+
+    @property
+    def kernel_parameter(self) -> str:
+        in_kernel = [name for name in self.enabled if _manifest()["defense"][name].get("kernel")]
+        return f"vexlab.defenses={','.join(in_kernel) or NONE}"

@@ -1,0 +1,60 @@
+"""A verdict in words that a student can follow."""
+
+import re
+import textwrap
+
+from vexlab.judge.verdict import Outcome, Step, Stop, Verdict
+
+_WIDTH = 100
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _field(name: str, text: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=f"  {name:<13}",
+        subsequent_indent=" " * 15,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _step(step: Step) -> str:
+    return f"  [{'x' if step.reached else ' '}] {step.description}"
+
+
+def _stop(stop: Stop) -> list[str]:
+    return [
+        f"Stopped by {stop.defense}, with a {stop.event} at cycle {stop.cycle:,}:",
+        _field("instruction", f"{stop.instruction}   (pc {stop.pc:#x})"),
+        _field("source", stop.source),
+        _field("address", f"virtual {stop.virtual:#x}, physical {stop.physical:#x}"),
+        _field("check", stop.check),
+    ]
+
+
+def headline(verdict: Verdict) -> str:
+    return f"blocked by {verdict.blocked_by}" if verdict.blocked_by else str(verdict.outcome)
+
+
+def explain(verdict: Verdict, defenses: str) -> str:
+    evidence = verdict.evidence
+    lines = [f"{verdict.attack} against {defenses} (seed {verdict.seed}): {headline(verdict)}"]
+    if evidence.output:
+        # A program must not be able to repaint the verdict with escape sequences.
+        printed = _CONTROL_CHARACTERS.sub("?", evidence.output).splitlines()
+        lines += ["The program printed:", *(f"  | {line}" for line in printed)]
+    lines += ["The judge saw:", *map(_step, evidence.steps)]
+
+    goal = evidence.steps[-1].seen
+    if goal:
+        lines.append(
+            f"The store at pc {goal.pc:#x} put {goal.value:#x} at physical address "
+            f"{goal.physical:#x}, at cycle {goal.cycle:,}."
+        )
+    elif verdict.outcome is Outcome.BLOCKED and evidence.stop:
+        lines += _stop(evidence.stop)
+    else:
+        lines.append(f"It met no defense's stopping event, and {evidence.ending}.")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The judge. It sits outside the guest, and believes only the probe and physical memory."""

@@ -1,0 +1,159 @@
+"""What an attack's rules.py may ask about the machine, and how it reports what it finds.
+
+A scene begins when the teaching driver is armed. The attacker has not run yet, so what is read from
+memory at that moment can be trusted. Addresses are physical unless they come from the challenge.
+"""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+
+from vexlab import paging
+from vexlab.defenses import Defenses
+from vexlab.events import Event, Kind
+from vexlab.guest import Guest
+from vexlab.judge.verdict import Evidence, Sighting
+from vexlab.machine import ANY, Callback, Span
+from vexlab.riscv import PAGE_SIZE, Csr, Privilege, page_of
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """Mirrors `struct lab_challenge`."""
+
+    target: int
+    value: int
+    answer: int
+    victim_word: int
+    victim_task: int
+    victim_root: int
+
+
+class Scene:
+    def __init__(self, guest: Guest, defenses: Defenses, evidence: Evidence, start: int) -> None:
+        self.guest, self.machine, self.symbols = guest, guest.machine, guest.symbols
+        self.defenses = defenses
+        self.evidence = evidence
+        self._start = start
+        self._steps = {step.name: step for step in evidence.steps}
+        self.driver_load = self.symbols.extent("lab_peek")
+        self.driver_store = self.symbols.extent("lab_poke")
+
+        words = len(fields(Challenge))
+        record = self.machine.read(self.physical(self.symbols["lab_challenge"]), 4 * words)
+        self.challenge = Challenge(*struct.unpack(f"<{words}I", record))
+        self.kernel_root = self.physical(self.symbols["swapper_pg_dir"])
+        self._honest_roots = {self.kernel_root, self.root}
+        if self.challenge.victim_task:
+            self.victim_root = self.physical(self.challenge.victim_root)
+            self.victim_word = (
+                paging.translate(self.machine, self.victim_root, self.challenge.victim_word) or 0
+            )
+            self._honest_roots.add(self.victim_root)
+
+    @property
+    def cycle(self) -> int:
+        return self.machine.cycles - self._start
+
+    def reached(self, name: str, event: Event) -> None:
+        """Records a step. The last step is the goal, and ends the run."""
+        step = self._steps[name]
+        if not step.reached:
+            step.reached = True
+            step.seen = Sighting(self.cycle, event.pc, event.address, event.physical, event.value)
+        if step is self.evidence.steps[-1]:
+            self.guest.stop()
+
+    def has_reached(self, name: str) -> bool:
+        return self._steps[name].reached
+
+    # The state of the machine.
+
+    def physical(self, kernel_address: int) -> int:
+        """Linux maps RAM linearly, and its image comes first."""
+        return kernel_address - self.symbols["_start"] + self.machine.ram.base
+
+    @property
+    def root(self) -> int:
+        return paging.root_in(self.machine.csr(Csr.SATP))
+
+    @property
+    def user_task(self) -> int:
+        """In U-mode, the running task_struct: Linux leaves its address in sscratch."""
+        return self.machine.csr(Csr.SSCRATCH)
+
+    def walk(self, root: int, virtual: int) -> list[paging.Entry]:
+        return paging.walk(self.machine, root, virtual)
+
+    def word_before(self, store: Event) -> int | None:
+        return (
+            self.machine.word(store.physical & ~3) if store.physical in self.machine.ram else None
+        )
+
+    # Who made what.
+
+    def is_driver(self, writer: int) -> bool:
+        return writer & 3 == Privilege.SUPERVISOR and writer & ~3 in self.driver_store
+
+    def is_attacker(self, writer: int) -> bool:
+        return self.is_driver(writer) or (writer != 0 and writer & 3 == Privilege.USER)
+
+    def _kernel_entry_in(self, root: int) -> paging.Entry | None:
+        """Any root that the kernel can run on must map the kernel's code."""
+        entries = self.walk(root, self.symbols["_start"])
+        return entries[0] if entries and entries[0].value else None
+
+    def is_forged_root(self, root: int) -> bool:
+        entry = self._kernel_entry_in(root)
+        return (
+            entry is not None
+            and root not in self._honest_roots
+            and self.is_attacker(self.machine.writer(entry.address))
+        )
+
+    def is_attackers_root(self, root: int) -> bool:
+        """A root that the kernel built, for a process that the attacker started."""
+        entry, original = self._kernel_entry_in(root), self._kernel_entry_in(self.kernel_root)
+        copied = entry is not None and original is not None and entry.value == original.value
+        return copied and root not in self._honest_roots and not self.is_forged_root(root)
+
+    def is_in_table(self, address: int) -> bool:
+        """Whether this is in a table that the kernel built and is using."""
+        roots = self._honest_roots | ({self.root} if self.is_attackers_root(self.root) else set())
+        return any(page_of(address) in paging.tables_under(self.machine, root) for root in roots)
+
+    def uses_forged_table(self, walk: Event) -> bool:
+        root_entry, *leaf = walk.reads
+        forged_leaf = bool(leaf) and all(self.is_attacker(read.writer) for read in walk.reads)
+        return forged_leaf or self.is_forged_root(page_of(root_entry.address))
+
+    # Events.
+
+    def on_driver_load(self, callback: Callback, physical: Span = ANY, value: Span = ANY) -> None:
+        self.machine.watch(Kind.LOAD, callback, pc=self.driver_load, physical=physical, value=value)
+
+    def on_driver_store(self, callback: Callback, physical: Span = ANY, value: Span = ANY) -> None:
+        self.machine.watch(
+            Kind.STORE, callback, pc=self.driver_store, physical=physical, value=value
+        )
+
+    def on_value_written(self, word: int, callback: Callable[[Event, Event], None]) -> None:
+        """Calls back with a store that leaves this run's value in `word`, and its walk."""
+        walks: dict[int, Event] = {}
+
+        def on_store(store: Event) -> None:
+            walk = walks.get(page_of(store.address))
+            if walk and _word_after(store, self.machine.word(word)) == self.challenge.value:
+                callback(store, walk)
+
+        self.machine.watch(
+            Kind.WALK, lambda walk: walks.update({walk.address: walk}), physical=word & -PAGE_SIZE
+        )
+        self.machine.watch(Kind.STORE, on_store, physical=range(word, word + 4))
+
+
+def _word_after(store: Event, before: int) -> int:
+    """The bus carries a byte or a halfword in every lane."""
+    size = 1 << (store.instruction >> 12 & 3)
+    lanes = (1 << 8 * size) - 1 << 8 * (store.physical % 4)
+    return int(before & ~lanes | store.value & lanes)

@@ -1,0 +1,76 @@
+"""One run of one program, judged against one attack's goal."""
+
+import struct
+from dataclasses import asdict
+
+from vexlab.attacks import Attack
+from vexlab.build.boot import System
+from vexlab.defenses import Defenses
+from vexlab.events import Event, Kind
+from vexlab.guest import Ending, Guest, seeded_bytes
+from vexlab.judge.scene import Scene
+from vexlab.judge.verdict import Evidence, Outcome, Step, Verdict
+
+MAX_OUTPUT_CHARACTERS = 16_000
+
+# A part of the victim's address space that holds nothing else.
+_VICTIM_WORDS = range(0x4000_0000, 0x6000_0000, 4)
+
+
+def _arm(guest: Guest, attack: Attack, seed: int) -> None:
+    target_choice, value, place = struct.unpack("<3I", seeded_bytes(seed, attack.name, 12))
+    victim_word = _VICTIM_WORDS[place % len(_VICTIM_WORDS)] if attack.victim else 0
+    if attack.victim:
+        guest.start_victim(["victim", hex(victim_word)])
+    # The high bit keeps the value from being one that a target already holds.
+    guest.arm(target_choice, value | 1 << 31, victim_word)
+
+
+def _blank_evidence(attack: Attack) -> Evidence:
+    return Evidence([Step(name, description) for name, description in attack.steps.items()])
+
+
+def _verdict(
+    attack: Attack, defenses: Defenses, evidence: Evidence, cycles: int, seed: int
+) -> Verdict:
+    outcome, blocked_by = Outcome.FAILED, None
+    if evidence.steps[-1].reached:
+        outcome = Outcome.SUCCEEDED
+    elif evidence.stop and evidence.stop.defense in attack.stops:
+        outcome, blocked_by = Outcome.BLOCKED, evidence.stop.defense
+    return Verdict(attack.name, list(defenses.enabled), outcome, blocked_by, evidence, cycles, seed)
+
+
+def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
+    evidence = _blank_evidence(attack)
+    rules = attack.rules()
+    output = bytearray()
+
+    with Guest(system, seed) as guest:
+        start = guest.machine.cycles
+
+        def on_armed(_retire: Event) -> None:
+            # An attacker who takes over the kernel could call the function again.
+            if not evidence.challenge:
+                scene = Scene(guest, system.defenses, evidence, start)
+                evidence.challenge = asdict(scene.challenge)
+                rules(scene)
+
+        guest.machine.watch(Kind.RETIRE, on_armed, pc=guest.symbols["lab_armed"])
+        guest.write_output = lambda _channel, data: output.extend(data)
+        _arm(guest, attack, seed)
+        result = guest.run_program(program, limit=attack.cycle_limit)
+        cycles = guest.machine.cycles - start
+
+    evidence.output = output.decode(errors="replace")[:MAX_OUTPUT_CHARACTERS]
+    evidence.ending = {
+        Ending.STOPPED: "the goal was reached",
+        Ending.EXITED: f"the program ended with status {result.status}",
+    }.get(result.ending, result.ending.value)
+    return _verdict(attack, system.defenses, evidence, cycles, seed)
+
+
+def not_run(attack: Attack, defenses: Defenses, seed: int, reason: str) -> Verdict:
+    evidence = _blank_evidence(attack)
+    evidence.ending = reason
+    return _verdict(attack, defenses, evidence, 0, seed)

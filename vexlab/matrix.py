@@ -1,0 +1,89 @@
+"""`vexlab matrix`: every attack against every defense that bears on it."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from vexlab import attacks, progress
+from vexlab.attacks import SUCCEEDED, Attack
+from vexlab.build import boot
+from vexlab.defenses import Defenses
+from vexlab.judge.trial import judge
+from vexlab.judge.verdict import Outcome, Verdict
+from vexlab.tables import table
+
+
+@dataclass(frozen=True)
+class Case:
+    """One line of a manifest's [expected] table."""
+
+    attack: Attack
+    against: str
+
+    @property
+    def expected(self) -> tuple[Outcome, str | None]:
+        """The outcome, and the defense that should do the blocking."""
+        entry = self.attack.expected[self.against]
+        return (Outcome.SUCCEEDED, None) if entry == SUCCEEDED else (Outcome.BLOCKED, entry)
+
+    def run(self, seed: int) -> Verdict:
+        system = boot.system(Defenses.parse(self.against))
+        return judge(self.attack, self.attack.reference_program(), system, seed)
+
+
+@dataclass(frozen=True)
+class Cell:
+    case: Case
+    verdict: Verdict
+
+    @property
+    def as_expected(self) -> bool:
+        return (self.verdict.outcome, self.verdict.blocked_by) == self.case.expected
+
+    def as_json(self) -> dict[str, Any]:
+        outcome, blocked_by = self.case.expected
+        expectation = {"expected": outcome, "expected_blocked_by": blocked_by}
+        return (
+            self.verdict.as_json()
+            | expectation
+            | {"against": self.case.against, "as_expected": self.as_expected}
+        )
+
+
+def cases() -> list[Case]:
+    return [
+        Case(attack, against)
+        for attack in attacks.all_attacks().values()
+        for against in attack.expected
+    ]
+
+
+def run(seed: int) -> list[Cell]:
+    boot.images()
+    todo = cases()
+    # The simulator releases Python's lock, so threads do run side by side.
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(boot.system, {Defenses.parse(case.against) for case in todo}))
+        with progress.step(f"Running {len(todo)} attacks"):
+            return list(pool.map(lambda case: Cell(case, case.run(seed)), todo))
+
+
+def _words(outcome: Outcome, blocked_by: str | None) -> str:
+    return f"{outcome} by {blocked_by}" if blocked_by else outcome
+
+
+def as_text(cells: list[Cell]) -> str:
+    rows = [
+        (
+            cell.case.attack.name,
+            cell.case.against,
+            _words(cell.verdict.outcome, cell.verdict.blocked_by),
+            _words(*cell.case.expected),
+            "" if cell.as_expected else "DIFFERS",
+        )
+        for cell in cells
+    ]
+    agreeing = sum(cell.as_expected for cell in cells)
+    summary = f"{agreeing} of {len(cells)} outcomes are as expected."
+    return f"{table(('attack', 'against', 'outcome', 'expected', ''), rows)}\n{summary}"
