@@ -60,7 +60,7 @@ class PmpPlugin(entryCount: Int) extends Plugin[VexRiscv] with PmpService {
         val locked = False
         locked setWhen (entry.config(L)) // check: pmp-lock-config
         when(!locked) { entry.config := value }
-        refetch.afterThisInstruction()
+        refetch.afterThisInstruction() // check: pmp-config-refetches
       }
 
       val boundsLockedTor = entries.lift(index + 1).map(next => next.config(L) && next.config(Mode) === Tor)
@@ -70,7 +70,7 @@ class PmpPlugin(entryCount: Int) extends Plugin[VexRiscv] with PmpService {
         locked setWhen (entry.config(L)) // check: pmp-lock-address
         locked setWhen (boundsLockedTor.getOrElse(False)) // check: pmp-lock-tor-base
         when(!locked) { entry.address := csr.writeData().asUInt }
-        refetch.afterThisInstruction()
+        refetch.afterThisInstruction() // check: pmp-address-refetches
       }
     }
   }

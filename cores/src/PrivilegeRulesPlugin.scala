@@ -1,5 +1,6 @@
 // The rules of the privileged specification that VexRiscv's CSR plugin leaves out: who may run
-// sfence.vma, sret and wfi, who may touch satp and the counters, and the CSRs that read as zero.
+// sfence.vma, sret and wfi, who may touch satp and the counters, the CSRs that read as zero, and how
+// soon an unmasked interrupt is taken.
 package vexlab
 
 import spinal.core._
@@ -22,6 +23,9 @@ object PrivilegeRulesPlugin {
     M"1011_-00-_----", // mhpmcounter
     M"1111_0001_0101" // mconfigptr
   )
+
+  /** The numbers within those ranges that name no CSR. */
+  def unassigned: Seq[Int] = List(0x321, 0x322, 0xb01, 0xb81)
 
   /** cycle, time and instret, and their upper halves. */
   def userCounters: MaskedLiteral = M"1100_-000_00--"
@@ -63,7 +67,18 @@ class PrivilegeRulesPlugin extends Plugin[VexRiscv] {
         refuse setWhen (!csr.isMachine() && !machineAllows.resize(4)(counter)) // check: mcounteren
         refuse setWhen (user && !supervisorAllows.resize(4)(counter)) // check: scounteren
       }
-      when(readsAsZero.map(number === _).orR) { csr.allowCsr() }
+      when(readsAsZero.map(number === _).orR && !unassigned.map(number === _).orR) { csr.allowCsr() }
+    }
+
+    // An interrupt that a CSR write unmasks comes before the next instruction, which is already in
+    // the pipeline. Kernels write the status registers often, so those wait for a reason to refetch.
+    val refetch = pipeline.service(classOf[RefetchPlugin])
+    val interruptWaiting = csr.interruptSpecs.map(_.cond).orR
+    for (number <- List(CSR.MSTATUS, CSR.SSTATUS)) csr.onWrite(number) {
+      when(interruptWaiting) { refetch.afterThisInstruction() } // check: status-write-admits-interrupt
+    }
+    for (number <- List(CSR.MIE, CSR.SIE, CSR.MIP, CSR.SIP, CSR.MIDELEG)) csr.onWrite(number) {
+      refetch.afterThisInstruction() // check: mask-write-admits-interrupt
     }
   }
 }

@@ -1,4 +1,5 @@
-// Throws away instructions that were fetched before a change to code or to its permissions.
+// Throws away instructions that were fetched before a change to code, to its permissions, or to the
+// interrupts that may be taken.
 package vexlab
 
 import spinal.core._

@@ -112,12 +112,12 @@ class Sv32Plugin(tlbEntries: Int) extends Plugin[VexRiscv] with MemoryTranslator
     for ((port, isServed) <- List(fetch -> !walkingForData, data -> walkingForData)) {
       port.bus.busy := walker.busy && isServed
       when(walker.result.valid && isServed) { port.tlb.fill(walker.result) }
-      when(csr.isContextSwitching || walker.cancel) { port.tlb.forgetFailure() }
+      when(csr.isContextSwitching || walker.cancel) { port.tlb.forgetFailure() } // check: failed-walk-is-forgotten
     }
 
     // The CSR plugin holds both instructions until older ones retire, and refetches what follows.
     when(execute.arbitration.isFiring && execute.input(IS_SFENCE)) {
-      walker.cancel := True
+      walker.cancel := True // check: sfence-cancels-walk
       when(execute.input(INSTRUCTION)(rs1Range) === 0) {
         ports.foreach(_.tlb.flushAll()) // check: sfence-drops-all
       } otherwise {
@@ -125,7 +125,7 @@ class Sv32Plugin(tlbEntries: Int) extends Plugin[VexRiscv] with MemoryTranslator
       }
     }
     csr.onWrite(CSR.SATP) {
-      walker.cancel := True
+      walker.cancel := True // check: satp-write-cancels-walk
       ports.foreach(_.tlb.flushAll()) // check: satp-write-drops-all
     }
   }
