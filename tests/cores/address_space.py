@@ -1,0 +1,43 @@
+"""Page tables for the directed tests: a root, and one table of leaves for the pages at VIRTUAL."""
+
+from tests.cores.architecture import SATP_SV32, pte
+from tests.cores.monitor import ROOT_ENTRIES, TABLES
+from vexlab.riscv import PAGE_SIZE, Pte
+
+ROOT = TABLES
+LEAVES = TABLES + PAGE_SIZE
+VIRTUAL = 0x1000_0000
+SATP = SATP_SV32 | ROOT >> 12
+
+USED = Pte.V | Pte.A | Pte.D
+RWX = USED | Pte.R | Pte.W | Pte.X
+
+
+def root_slot(virtual, root=ROOT):
+    return root + (virtual >> 22) * 4
+
+
+def leaf_slot(virtual):
+    return LEAVES + (virtual >> 12 & 0x3FF) * 4
+
+
+class AddressSpace:
+    """Turns paging on. Nothing here flushes a TLB afterwards: that is for the test to do."""
+
+    def __init__(self, hart):
+        self._hart = hart
+        self.new_root(ROOT)
+        self.map_at_root(VIRTUAL, LEAVES, Pte.V)
+        hart.write_csr("satp", SATP)
+
+    def new_root(self, root):
+        """A root that maps only the monitor, and the satp that selects it."""
+        for virtual, entry in ROOT_ENTRIES.items():
+            self._hart.poke(root_slot(virtual, root), entry)
+        return SATP_SV32 | root >> 12
+
+    def map(self, virtual, physical, flags=RWX):
+        self._hart.poke(leaf_slot(virtual), pte(physical, flags))
+
+    def map_at_root(self, virtual, physical, flags=RWX, root=ROOT):
+        self._hart.poke(root_slot(virtual, root), pte(physical, flags))

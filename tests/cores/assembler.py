@@ -1,0 +1,22 @@
+"""A few lines of assembly as machine code, by the GNU assembler."""
+
+import subprocess
+import tempfile
+from functools import cache
+
+from elftools.elf.elffile import ELFFile
+
+from vexlab.build import bare
+
+
+@cache
+def assemble(source):
+    """Nothing links the result, so only branches and jumps may name labels."""
+    with tempfile.NamedTemporaryFile() as output:
+        command = ["riscv64-unknown-elf-as", *bare.TARGET, "-o", output.name]
+        subprocess.run(command, input=f"{source}\n", text=True, check=True)
+        return ELFFile.load_from_path(output.name).get_section_by_name(".text").data()
+
+
+def encoding(instruction):
+    return int.from_bytes(assemble(instruction)[:4], "little")

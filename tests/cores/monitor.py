@@ -1,0 +1,117 @@
+"""The host's end of firmware/bare/monitor.c: it leaves calls in RAM and reads back the traps."""
+
+import struct
+from dataclasses import dataclass
+from functools import cache
+
+from tests.cores.architecture import ECALL_FROM, M, U, pte
+from tests.cores.assembler import assemble
+from vexlab import bare
+from vexlab.build import bare as recipe
+from vexlab.build import soc
+from vexlab.elf import Executable
+from vexlab.riscv import MEGAPAGE_SIZE, Cause, Privilege, Pte
+
+# The monitor and the code that it calls have the first megapage of RAM. The rest is the tests'.
+RAM = soc.memory_map().ram
+SNIPPETS = RAM.base + MEGAPAGE_SIZE // 2
+DATA = RAM.base + MEGAPAGE_SIZE
+TABLES = RAM.base + 2 * MEGAPAGE_SIZE
+
+# No page is executable in both U-mode and S-mode, so under paging U-mode has its own view.
+USER_VIEW = 0x7FC0_0000
+_CODE = Pte.V | Pte.R | Pte.X | Pte.A
+ROOT_ENTRIES = {RAM.base: pte(RAM.base, _CODE), USER_VIEW: pte(RAM.base, _CODE | Pte.U)}
+
+_REQUEST = struct.Struct("<7I4x")
+_TRAP = struct.Struct("<5I12x")
+# The instruction cache does not see the host write, so no prefetch may reach the next snippet.
+_SNIPPET_GAP = 64
+
+
+class Word(int):
+    def __repr__(self):
+        return f"{self:#010x}"
+
+
+@dataclass(frozen=True, repr=False)
+class Trap:
+    cause: int
+    value: int = 0
+
+    def __repr__(self):
+        name = str(Cause(self.cause)) if self.cause in list(Cause) else f"cause {self.cause:#x}"
+        return f"Trap({name}, {self.value:#010x})"
+
+
+@dataclass(frozen=True)
+class Call:
+    """`end` is the ecall that the code reaches if nothing else traps."""
+
+    pc: int
+    end: int
+    mode: Privilege = M
+    status: int = 0
+    arguments: tuple[int, int, int] = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Reply:
+    cause: Word
+    pc: Word
+    value: Word
+    status: Word
+    a0: Word
+
+    def outcome(self, call):
+        """What a0 held if the call ran to its end, and otherwise the trap."""
+        finished = (self.cause, self.pc) == (ECALL_FROM[call.mode], call.end)
+        return self.a0 if finished else Trap(self.cause, self.value)
+
+
+@cache
+def program():
+    return Executable(recipe.program(recipe.RUNTIME / "monitor.c"), bare.MAX_FILE_BYTES)
+
+
+@cache
+def symbol(name):
+    return program().symbol(name)
+
+
+class Monitor:
+    """`memory` is a Machine, or anything else with its `ram`, `read` and `write`."""
+
+    def __init__(self, memory):
+        bare.load(memory, program())
+        self.memory = memory
+        self.calls = []
+        self._snippets = {}
+        self._free = SNIPPETS
+
+    def _place(self, source):
+        if source not in self._snippets:
+            code = assemble(f"{source}\necall")
+            self.memory.write(self._free, code)
+            self._snippets[source] = (self._free, self._free + len(code) - 4)
+            self._free += -(-len(code) // _SNIPPET_GAP) * _SNIPPET_GAP + _SNIPPET_GAP
+        return self._snippets[source]
+
+    def call_to(self, source, mode=M, status=0, arguments=(0, 0, 0), paging=False):
+        offset = USER_VIEW - RAM.base if paging and mode == U else 0
+        start, end = self._place(source)
+        return Call(start + offset, end + offset, mode, status, arguments)
+
+    def _slot(self, index):
+        return symbol("requests") + index * (_REQUEST.size + _TRAP.size)
+
+    def request(self, call):
+        """Queues the call, and returns the number of its reply."""
+        packed = _REQUEST.pack(True, call.pc, call.mode, call.status, *call.arguments)
+        self.memory.write(self._slot(len(self.calls)), packed)
+        self.calls.append(call)
+        return len(self.calls) - 1
+
+    def reply(self, index):
+        words = _TRAP.unpack(self.memory.read(self._slot(index) + _REQUEST.size, _TRAP.size))
+        return Reply(*map(Word, words))

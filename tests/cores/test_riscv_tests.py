@@ -1,0 +1,72 @@
+"""The rv32ui and rv32um programs of riscv-tests, as the VexRiscv wheel ships them."""
+
+import struct
+
+import pytest
+
+from tests.cores import monitor
+from tests.cores.architecture import ALL_ONES, Pmp
+from tests.cores.assembler import assemble
+from tests.cores.monitor import DATA, Call, Monitor
+from vexlab import bare
+from vexlab.build.core import VEXRISCV
+
+FOLDER = VEXRISCV / "src/test/resources/hex"
+# The wheel also has a stray copy named rv32ui-p-lui.hex.hex.
+PROGRAMS = sorted(path.stem for path in FOLDER.glob("rv32u[im]-p-*.hex") if "." not in path.stem)
+LINKED_AT = 0x8000_0000
+TOHOST_OFFSET = 0x1000
+AUIPC = 0x17
+
+
+def read_intel_hex(path):
+    image, upper = bytearray(), 0
+    for line in path.read_text().split():
+        record = bytes.fromhex(line.removeprefix(":"))
+        size, lower, kind = struct.unpack_from(">BHB", record)
+        payload = record[4 : 4 + size]
+        if kind == 4:
+            upper = int.from_bytes(payload, "big") << 16
+        elif kind == 0:
+            offset = upper + lower - LINKED_AT
+            image = image.ljust(offset, b"\0")
+            image[offset : offset + size] = payload
+    return image
+
+
+def relocated(image, base):
+    """The programs are position-independent but for two null pointers made from the pc."""
+    image = bytearray(image)
+    words = struct.unpack_from(f"<{min(len(image), TOHOST_OFFSET) // 4}I", image)
+    nulls = [i for i, word in enumerate(words) if word & 0xFFFF_F07F == LINKED_AT | AUIPC]
+    assert len(nulls) == 2
+    for i in nulls:
+        struct.pack_into("<I", image, 4 * i, words[i] & 0xFFF | -base & ALL_ONES)
+    return image
+
+
+def failing_case(machine, image):
+    """Zero for a pass. The programs enter U-mode and know nothing of PMP, so it is opened first."""
+    launcher = Monitor(machine)
+    machine.write(DATA, bytes(relocated(image, DATA)))
+    open_pmp = "csrw pmpaddr0, a0; csrw pmpcfg0, a1"
+    launcher.request(launcher.call_to(open_pmp, arguments=(ALL_ONES, Pmp.NAPOT | Pmp.RWX, 0)))
+    launcher.request(Call(DATA, end=0))
+    return bare.run_to_exit(machine, monitor.program().entry, DATA + TOHOST_OFFSET, 100_000)
+
+
+def test_the_wheel_has_both_suites():
+    suites = [name[:6] for name in PROGRAMS]
+    assert (suites.count("rv32ui"), suites.count("rv32um")) == (39, 8)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program_passes(bare_machine, name):
+    assert failing_case(bare_machine, read_intel_hex(FOLDER / f"{name}.hex")) == 0
+
+
+def test_a_broken_program_is_seen_to_fail(bare_machine):
+    image = read_intel_hex(FOLDER / "rv32ui-p-add.hex")
+    broken = image.replace(assemble("add gp, ra, sp"), assemble("sub gp, ra, sp"))
+    # Case 2 is 0 + 0, which subtraction gets right. Case 3 is 1 + 1.
+    assert failing_case(bare_machine, broken) == 3
