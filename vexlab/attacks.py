@@ -15,8 +15,8 @@ from vexlab.paths import SOURCES
 EXPLOITS = SOURCES / "exploits"
 SUCCEEDED = "succeeded"
 
-_LIBRARY = sorted((EXPLOITS / "lib").glob("*.c"))
-_OPTIONS = [f"-I{EXPLOITS / 'lib'}"]
+LIBRARY = sorted((EXPLOITS / "lib").glob("*.c"))
+LIBRARY_OPTIONS = [f"-I{EXPLOITS / 'lib'}"]
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,13 @@ class Attack:
         return watch
 
     def reference_program(self) -> bytes:
-        return programs.own_program([self.folder / "attack.c", *_LIBRARY], _OPTIONS).read_bytes()
+        return programs.own_program(
+            [self.folder / "attack.c", *LIBRARY], LIBRARY_OPTIONS
+        ).read_bytes()
 
 
 def compile_attack(source: Path) -> bytes:
-    return programs.user_program(source, _LIBRARY, _OPTIONS)
+    return programs.user_program(source, LIBRARY, LIBRARY_OPTIONS)
 
 
 def _load(manifest: Path) -> Attack:

@@ -67,7 +67,8 @@ class Machine:
         self._watchers: list[Callback] = []
         self._stopped = False
         self.ram = soc.memory_map().ram
-        self._bytes = (ctypes.c_char * self.ram.size).from_address(self._call("ram"))
+        array = (ctypes.c_char * self.ram.size).from_address(self._call("ram"))
+        self._bytes = memoryview(array).cast("B")
 
         self.on_input_wanted: Callback = lambda _event: None
         self.on_output: Callback = lambda _event: None

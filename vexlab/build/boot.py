@@ -11,7 +11,7 @@ from vexlab.build.layout import ROOTFS_BYTES, layout
 from vexlab.build.toolchain import GCC
 from vexlab.defenses import Defenses
 from vexlab.errors import LabError
-from vexlab.events import Kind
+from vexlab.events import Event, Kind
 from vexlab.machine import Channel, Machine
 from vexlab.symbols import KernelSymbols
 
@@ -86,8 +86,14 @@ def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
         machine.write(places.device_tree, _device_tree(job, defenses, len(archive)))
         machine.write(places.firmware, (parts.firmware / "fw_jump.bin").read_bytes())
 
-        asked_for_job: list[object] = []
-        machine.on_input_wanted = lambda event: (asked_for_job.append(event), machine.stop())
+        asked_for_job = False
+
+        def on_input_wanted(_request: Event) -> None:
+            nonlocal asked_for_job
+            asked_for_job = True
+            machine.stop()
+
+        machine.on_input_wanted = on_input_wanted
         machine.watch(Kind.RETIRE, machine.stop, pc=KernelSymbols(parts.kernel)["panic"])
         machine.reset(places.firmware)
         if machine.run(BOOT_CYCLE_LIMIT) and not asked_for_job:

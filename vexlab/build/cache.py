@@ -52,9 +52,6 @@ class Tool:
         return f"{self.name} {status.st_size} {status.st_mtime:.0f}"
 
 
-Input = str | bytes | Path | Tool
-
-
 @dataclass
 class Job:
     """A build in progress. It leaves its results in `out`; `work` is deleted afterwards."""
@@ -69,15 +66,16 @@ class Job:
 
     def run(
         self,
-        *command: str | Path,
+        *words: object,
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         remedy: str = DEFAULT_REMEDY,
     ) -> None:
+        command = [str(word) for word in words]
         log = self.out / "build.log"
         inherited = {k: v for k, v in os.environ.items() if not _LEAKY_VARIABLES.fullmatch(k)}
         with log.open("a") as output:
-            print("$", shlex.join(map(str, command)), file=output, flush=True)
+            print("$", shlex.join(command), file=output, flush=True)
             start = output.tell()
             result = subprocess.run(
                 command,
@@ -118,16 +116,14 @@ def files_under(folder: Path) -> dict[str, Path]:
     return {str(path.relative_to(folder)): path for path in files if path.suffix != ".pyc"}
 
 
-def digest(inputs: Sequence[Input]) -> str:
-    """An artifact counts by its name, and any other file or folder by its contents."""
+def digest(inputs: Sequence[object]) -> str:
+    """An artifact counts by its name, any other path by its contents, and the rest as text."""
 
-    def parts(item: Input) -> Iterator[bytes]:
+    def parts(item: object) -> Iterator[bytes]:
         if isinstance(item, Tool):
             yield item.identity().encode()
-        elif isinstance(item, str):
-            yield item.encode()
-        elif isinstance(item, bytes):
-            yield item
+        elif not isinstance(item, Path):
+            yield str(item).encode()
         elif (item / ".complete").exists():
             yield item.name.encode()
         elif item.is_dir():
@@ -143,7 +139,7 @@ def digest(inputs: Sequence[Input]) -> str:
 def artifact(
     name: str,
     title: str,
-    inputs: Sequence[Input],
+    inputs: Sequence[object],
     build: Callable[[Job], None],
     *,
     quiet: bool = False,

@@ -23,7 +23,7 @@ _READ_ENTRIES = (
     *("include/linux/mm.h", "include/linux/pgtable.h", "fs/proc/task_mmu.c"),
     *("mm/filemap.c", "mm/gup.c", "mm/madvise.c", "mm/memory.c", "mm/migrate.c", "mm/mincore.c"),
     *("mm/mlock.c", "mm/mprotect.c", "mm/mremap.c", "mm/page_vma_mapped.c", "mm/pagewalk.c"),
-    *("mm/pgtable-generic.c", "mm/rmap.c", "mm/vmalloc.c"),
+    *("mm/pgalloc-track.h", "mm/pgtable-generic.c", "mm/rmap.c", "mm/vmalloc.c"),
 )
 _HEADERS = ("host_port.h", "isa.h", "lab_device.h", "pt.h", "sbi.h")
 # The same sources must give the same kernel, or the same seed would not give the same run.

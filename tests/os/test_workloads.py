@@ -1,0 +1,62 @@
+"""Ordinary programs work under the defenses."""
+
+import pytest
+
+from vexlab.events import Kind
+
+LIMIT = 400_000_000
+
+SCRIPT = """
+set -e
+mkdir work && cd work
+seq 1 50 | sort -r | head -n 3 > top
+gzip top && gunzip top.gz
+echo $(id -un) $(cat top) $( (exit 3) || echo $? )
+"""
+
+
+def output_of(guest, result):
+    assert result.status == 0, (result, guest.console())
+    assert guest.console() == ""
+    return result.stdout.decode()
+
+
+@pytest.mark.parametrize("defenses", ["none", "secure-region", "ptstore"])
+def test_busybox_shell(guest, defenses):
+    running = guest(defenses)
+    assert output_of(running, running.run(["sh", "-c", SCRIPT], limit=LIMIT)) == "student 9 8 7 3\n"
+
+
+@pytest.mark.parametrize("defenses", ["none", "secure-region", "ptstore"])
+def test_memory_and_process_calls(guest, program, defenses):
+    """With `ptstore` the region's R bit is clear, so any read that missed the accessors faults."""
+    running = guest(defenses)
+    assert output_of(running, running.run_program(program("memory.c"), limit=LIMIT)) == "all work\n"
+
+
+@pytest.mark.parametrize(
+    ("defenses", "arguments"),
+    [("secure-region", []), ("ptstore", ["tokens"])],
+)
+def test_two_hundred_processes_leak_nothing(guest, program, defenses, arguments):
+    running = guest(defenses)
+    result = running.run_program(program("crowd.c"), arguments, limit=LIMIT)
+    assert output_of(running, result) == "grew 1, leaked 0 pages and 0 tokens\n"
+
+
+def test_the_system_outlives_a_full_region(guest, program):
+    running = guest("ptstore")
+    migrations = []
+    running.machine.watch(Kind.RETIRE, migrations.append, pc=running.symbols["try_to_migrate"])
+
+    assert output_of(
+        running, running.run_program(program("exhaustion.c"), limit=LIMIT)
+    ).splitlines() == [
+        "fork failed with ENOMEM",
+        "a page fault with no table left killed its process",
+        "the neighbours' data moved intact",
+    ]
+    assert migrations
+    assert (
+        output_of(running, running.run(["sh", "-c", "echo alive | cat"], limit=LIMIT)) == "alive\n"
+    )

@@ -1,0 +1,33 @@
+import pytest
+
+from vexlab.defenses import Defenses
+from vexlab.errors import LabError
+
+LADDER = ("secure-region", "walker-check", "tokens", "zero-check", "hide-tables")
+
+
+@pytest.mark.parametrize("rung", range(len(LADDER)))
+def test_a_rung_pulls_in_those_before_it(rung):
+    defenses = Defenses.parse(LADDER[rung])
+    assert defenses.enabled == LADDER[: rung + 1]
+    assert str(defenses) == LADDER[rung]
+
+
+@pytest.mark.parametrize(
+    "text", ["ptstore", "PTStore", " tokens , hide-tables,", "ptstore,ptstore"]
+)
+def test_spellings_of_the_whole_paper(text):
+    assert Defenses.parse(text).enabled == LADDER
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("none,tokens", "contradictory"),
+        ("secure_region", "Did you mean secure-region"),
+    ],
+)
+def test_a_bad_list_is_explained(text, message):
+    with pytest.raises(LabError, match=message):
+        Defenses.parse(text)

@@ -1,0 +1,7 @@
+"""`python -m vexlab`."""
+
+import sys
+
+from vexlab.cli import main
+
+sys.exit(main())
