@@ -17,6 +17,8 @@ RAM = soc.memory_map().ram
 SNIPPETS = RAM.base + MEGAPAGE_SIZE // 2
 DATA = RAM.base + MEGAPAGE_SIZE
 TABLES = RAM.base + 2 * MEGAPAGE_SIZE
+# The monitor's own code and data use the first lines of each cache, and would evict DATA itself.
+STAYS_CACHED = DATA + 0x800
 
 # No page is executable in both U-mode and S-mode, so under paging U-mode has its own view.
 USER_VIEW = 0x7FC0_0000

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.cores.architecture import Access, Pmp, S
+from tests.cores.architecture import Access, Pmp, S, U
 from tests.cores.assembler import encoding
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP, NO_DEVICE, NO_MEMORY
 from tests.cores.hart import illegal
-from tests.cores.monitor import DATA, Trap
+from tests.cores.monitor import DATA, STAYS_CACHED, Trap
 from vexlab.machine import Channel
 from vexlab.riscv import Cause
 
@@ -39,11 +39,20 @@ def test_fence_i_shows_a_store_to_the_instructions_right_behind_it(hart, distanc
     assert hart.run(rewrite, 0, encoding("li a0, 2")) == 2
 
 
+def test_cache_flush_instruction_makes_loads_see_what_changed_behind_the_cache(hart):
+    assert hart.access(Access.LOAD, STAYS_CACHED) == 0
+    hart.machine.write(STAYS_CACHED, b"\x07")
+    assert hart.access(Access.LOAD, STAYS_CACHED) == 0
+    assert hart.run(".word 0x500f; lw a0, (a0)", STAYS_CACHED, mode=U) == 7
+
+
 def test_fence_i_drops_cached_code(hart):
-    end = hart.place(DATA, "li a0, 1; ecall")
-    assert hart.jump(DATA, end=end) == 1
-    hart.do("sw a1, (a0); fence.i", DATA, encoding("li a0, 2"))
-    assert hart.jump(DATA, end=end) == 2
+    end = hart.place(STAYS_CACHED, "li a0, 1; ecall")
+    assert hart.jump(STAYS_CACHED, end=end) == 1
+    hart.poke(STAYS_CACHED, encoding("li a0, 2"))
+    assert hart.jump(STAYS_CACHED, end=end) == 1
+    hart.do("fence.i")
+    assert hart.jump(STAYS_CACHED, end=end) == 2
 
 
 @pytest.mark.parametrize(

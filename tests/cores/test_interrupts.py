@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.cores.architecture import ALL_ONES, Interrupt, M, S, Status, U
+from tests.cores.address_space import VIRTUAL
+from tests.cores.architecture import ALL_ONES, Interrupt, M, Pmp, S, Status, U
 from tests.cores.devices import MSIP, MTIMECMP
 from tests.cores.monitor import DATA, Trap
 from vexlab.riscv import Cause
@@ -105,6 +106,22 @@ def test_supervisor_interrupt_fits_through_a_window_of_one_instruction(
     assert hart.run(window, SOFTWARE, mode=S) == diverted
     closing_instruction = hart.call.end - 4
     assert hart.read_csr("sepc") == closing_instruction
+
+
+def test_endless_fetch_faults_cannot_keep_a_machine_interrupt_out(hart):
+    hart.protect(0, Pmp.OFF, HANDLER)
+    hart.do("csrw stvec, a0; csrw medeleg, a1", HANDLER, 1 << Cause.FETCH_ACCESS_FAULT)
+    hart.do("sw a1, (a0); sw zero, 4(a0)", MTIMECMP, hart.machine.time + 2000)
+    arrange(hart, 0, Interrupt.MACHINE_TIMER)
+    assert hart.jump(HANDLER, mode=S) == Trap(Interrupt.MACHINE_TIMER.cause)
+    assert (hart.reply.pc, hart.read_csr("scause")) == (HANDLER, Cause.FETCH_ACCESS_FAULT)
+
+
+@pytest.mark.usefixtures("space")
+def test_interrupt_comes_before_the_fetch_fault_of_the_instruction_it_precedes(hart):
+    arrange(hart, TIMER, TIMER)
+    assert hart.jump(VIRTUAL, mode=U) == Trap(TIMER.cause)
+    assert hart.reply.pc == VIRTUAL
 
 
 def test_supervisor_sees_and_changes_only_delegated_interrupts(hart):

@@ -5,7 +5,7 @@ import pytest
 from tests.cores.architecture import ALL_ONES, Access, M, Pmp, S, U, acting_as, napot
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP
 from tests.cores.hart import LAST_PMP_ENTRY, completed
-from tests.cores.monitor import DATA, RAM, Trap
+from tests.cores.monitor import DATA, RAM, STAYS_CACHED, Trap
 from vexlab.machine import Channel
 from vexlab.riscv import MEGAPAGE_SIZE, Cause
 
@@ -95,12 +95,12 @@ def test_no_match_refuses_all_but_machine_mode(hart):
 
 
 def test_cached_lines_are_checked_too(hart):
-    hart.place(DATA, "ecall")
+    hart.place(STAYS_CACHED, "ecall")
     kinds = (Access.LOAD, Access.FETCH)
-    assert all(completed(hart.access(kind, DATA, mode=S)) for kind in kinds)
+    assert all(completed(hart.access(kind, STAYS_CACHED, mode=S)) for kind in kinds)
     hart.protect(0, Pmp.OFF, DATA)
     for kind in kinds:
-        assert hart.access(kind, DATA, mode=S) == Trap(kind.access_fault, DATA)
+        assert hart.access(kind, STAYS_CACHED, mode=S) == Trap(kind.access_fault, STAYS_CACHED)
 
 
 def test_refused_store_does_not_reach_a_device(hart):
