@@ -20,8 +20,9 @@ CONSOLE_TAIL_LINES = 25
 # Enough for a kernel that has begun to panic to say why.
 PANIC_MESSAGE_CYCLES = 400_000
 
-# Console output is slow to simulate, and `dmesg` has it all anyway.
-_BOOT_ARGUMENTS = "console=liteuart earlycon=liteuart,{uart:#x} quiet"
+# Console output is slow to simulate, and `dmesg` has it all anyway. A kernel that limps on after
+# an oops would leave a run hanging.
+_BOOT_ARGUMENTS = "console=liteuart earlycon=liteuart,{uart:#x} quiet oops=panic"
 
 
 @dataclass(frozen=True)
