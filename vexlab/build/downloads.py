@@ -99,7 +99,7 @@ def linux_tree() -> Path:
     # Most of the tree by size, none of it used. Kconfig files stay, since all of them are read.
     drivers = "accel gpu iio infiniband media net pinctrl scsi staging"
     unused = [f"*/drivers/{folder}/*.[ch]" for folder in drivers.split()]
-    unused += ["*.dts", "*.dtsi", "*.yaml", "*.rst", "*/tools/perf"]
+    unused += ["*/arch/*/boot/dts/*.dts*", "*.yaml", "*.rst", "*/tools/perf"]
 
     def build(job: Job) -> None:
         tarball = _supplied("linux-*6.12*.tar.*z*")
