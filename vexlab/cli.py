@@ -76,6 +76,8 @@ def _parser() -> ArgumentParser:
     add(
         "matrix", commands.show_matrix, "run every attack against every defense", "--seed", "--json"
     )
+    bench = add("bench", commands.bench, "measure cycles, area and simulator speed", "--json")
+    bench.add_argument("parts", nargs="*", metavar="PART", help="only these parts (default: all)")
     return parser
 
 

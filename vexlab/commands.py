@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from vexlab import attacks, bare, console, defenses, host, matrix, progress
+from vexlab.bench import suite
 from vexlab.build import boot, programs, simulator
 from vexlab.build.cache import in_parallel
 from vexlab.build.rootfs import STUDENT_UID
@@ -127,6 +128,12 @@ def show_matrix(options: Namespace) -> int:
     cells = matrix.run(options.seed)
     print(json.dumps([cell.as_json() for cell in cells]) if options.json else matrix.as_text(cells))
     return 0 if all(cell.as_expected for cell in cells) else 1
+
+
+def bench(options: Namespace) -> int:
+    report = suite.run(options.parts)
+    print(json.dumps(report) if options.json else suite.as_text(report))
+    return 0
 
 
 def demo(options: Namespace) -> int:

@@ -14,9 +14,15 @@ from vexlab.errors import LabError
 
 @dataclass(frozen=True)
 class Need:
+    # A program on the PATH, or a library's header.
     program: str
     debian_package: str
     purpose: str
+
+    def is_present(self) -> bool:
+        if self.program.endswith(".h"):
+            return os.path.exists(f"/usr/include/{self.program}")
+        return shutil.which(self.program) is not None
 
 
 FOR_THE_LAB = (
@@ -38,7 +44,14 @@ FOR_THE_LAB = (
     Need("bzip2", "bzip2", "unpacks BusyBox"),
 )
 
+FOR_THE_BENCHMARKS = (
+    Need("event2/event.h", "libevent-dev", "builds litex_sim, to compare speeds"),
+    Need("json-c/json.h", "libjson-c-dev", "builds litex_sim, to compare speeds"),
+    Need("zlib.h", "zlib1g-dev", "builds litex_sim, to compare speeds"),
+)
+
 FOR_THE_TESTS = (
+    *FOR_THE_BENCHMARKS,
     Need("qemu-system-riscv32", "qemu-system-misc", "is the core's reference in tests"),
     Need("clang-format", "clang-format", "checks the layout of C and C++"),
     Need("git", "git", "lists the files to check"),
@@ -46,13 +59,13 @@ FOR_THE_TESTS = (
 
 
 def missing(needs: Sequence[Need]) -> list[Need]:
-    return [need for need in needs if shutil.which(need.program) is None]
+    return [need for need in needs if not need.is_present()]
 
 
-def require(needs: Sequence[Need] = FOR_THE_LAB) -> None:
+def require(needs: Sequence[Need] = FOR_THE_LAB, remedy: str = "vexlab setup") -> None:
     if absent := missing(needs):
         programs = ", ".join(need.program for need in absent)
-        raise LabError(f"These programs are not installed: {programs}.", "Run `vexlab setup`.")
+        raise LabError(f"These are not installed: {programs}.", f"Run `{remedy}`.")
 
 
 def _lacks_package_lists() -> bool:

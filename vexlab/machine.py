@@ -30,7 +30,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "next_event": (c_bool, c_uint64, POINTER(Event)),
     "cycles": (c_uint64,),
     "time": (c_uint64,),
-    "instructions": (c_uint64,),
+    "instructions": (c_uint64, c_uint32),
     "ram": (c_void_p,),
     "writer": (c_uint32, c_uint32),
     "register": (c_uint32, c_uint32),
@@ -108,7 +108,10 @@ class Machine:
 
     @property
     def instructions(self) -> int:
-        return int(self._call("instructions"))
+        return sum(map(self.instructions_in, Privilege))
+
+    def instructions_in(self, privilege: Privilege) -> int:
+        return int(self._call("instructions", privilege))
 
     def register(self, number: int) -> int:
         return int(self._call("register", number))

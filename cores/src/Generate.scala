@@ -2,15 +2,26 @@
 package vexlab
 
 import spinal.core._
+import vexriscv.plugin.Plugin
 import vexriscv.{VexRiscv, VexRiscvConfig}
 
 object Generate {
+
+  /** Other plugins need these two, so they stay, with nothing to do. Synthesis removes the rest. */
+  private def standIn(omitted: Plugin[VexRiscv]): Option[Plugin[VexRiscv]] = omitted match {
+    case _: PmpPlugin    => Some(new PmpPlugin(entryCount = 0))
+    case mmu: Sv32Plugin => Some(new Sv32Plugin(mmu.tlbEntries, canTranslate = false))
+    case _               => None
+  }
+
   def main(args: Array[String]): Unit = {
     val (profile, omitted) = (args.head, args.tail.toSet)
     // LiteX resets synchronously, which also simulates faster.
     val config = SpinalConfig(defaultConfigForClockDomains = ClockDomainConfig(resetKind = SYNC))
     config.generateVerilog {
-      val plugins = Profiles.all(profile)().filterNot(plugin => omitted(plugin.getClass.getSimpleName))
+      val plugins = Profiles.all(profile)().flatMap { plugin =>
+        if (omitted(plugin.getClass.getSimpleName)) standIn(plugin) else Some(plugin)
+      }
       new VexRiscv(VexRiscvConfig(plugins))
     }
   }

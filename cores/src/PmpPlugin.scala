@@ -96,8 +96,9 @@ class PmpPlugin(entryCount: Int) extends Plugin[VexRiscv] with PmpService {
     }
 
     // With no match the config is zero, which refuses S-mode and U-mode and lets M-mode through.
+    // A core with no entries at all refuses nothing.
     val binding = False
-    binding setWhen (access.privilege =/= Privilege.Machine) // check: pmp-binds-lower-modes
+    binding setWhen (access.privilege =/= Privilege.Machine && Bool(entryCount > 0)) // check: pmp-binds-lower-modes
     binding setWhen (decision.config(L)) // check: pmp-lock-binds-machine
 
     decision.allow := True

@@ -10,7 +10,7 @@ import vexriscv.Riscv.{CSR, SFENCE_VMA, rs1Range}
 import vexriscv._
 import vexriscv.plugin._
 
-class Sv32Plugin(tlbEntries: Int) extends Plugin[VexRiscv] with MemoryTranslator {
+class Sv32Plugin(val tlbEntries: Int, canTranslate: Boolean = true) extends Plugin[VexRiscv] with MemoryTranslator {
   object IS_SFENCE extends Stageable(Bool())
 
   private val buses = ArrayBuffer[(Requester, MemoryTranslatorBus)]()
@@ -28,7 +28,7 @@ class Sv32Plugin(tlbEntries: Int) extends Plugin[VexRiscv] with MemoryTranslator
   class Port(requester: Requester, privilege: UInt, intent: Intent, atomic: Bool) extends Area {
     val bus = buses.toMap.apply(requester)
     val virtual = bus.cmd.last.virtualAddress
-    val translated = paging && privilege =/= Privilege.Machine
+    val translated = Bool(canTranslate) && paging && privilege =/= Privilege.Machine
     val tlb = new Tlb(tlbEntries, virtual >> 12)
     val page = tlb.translation
     val miss = translated && !tlb.hit && !tlb.failed

@@ -25,9 +25,12 @@ bool machine_next_event(Machine* machine, uint64_t limit, Event* event) {
 
 uint64_t machine_cycles(Machine* machine) { return machine->cycles; }
 uint64_t machine_time(Machine* machine) { return machine->now(); }
-uint64_t machine_instructions(Machine* machine) { return machine->observer.state.instructions; }
 uint32_t* machine_ram(Machine* machine) { return machine->ram.words(); }
 uint32_t machine_writer(Machine* machine, uint32_t address) { return machine->ram.writer(address); }
+
+uint64_t machine_instructions(Machine* machine, uint32_t privilege) {
+  return machine->observer.state.instructions[privilege % 4];
+}
 
 uint32_t machine_register(Machine* machine, uint32_t number) {
   return machine->observer.state.registers[number % 32];

@@ -19,7 +19,8 @@
 
 // The part of the observer that a snapshot keeps.
 struct Observed {
-  uint64_t instructions;
+  // Retired in each privilege mode.
+  uint64_t instructions[4];
   uint32_t registers[32];
   // What software last wrote to each CSR.
   uint32_t csrs[4096];
@@ -91,7 +92,7 @@ class Observer {
   }
 
   void on_retire(const Vsoc___024root& soc) {
-    state.instructions++;
+    state.instructions[PROBE(privilege)]++;
     if (PROBE(writesRegister)) state.registers[PROBE(instruction) >> 7 & 31] = PROBE(result);
     for (const Watch& watch : watches(Kind::Retire)) {
       if (watch.pc[0] <= PROBE(pc) && PROBE(pc) <= watch.pc[1])

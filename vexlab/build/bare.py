@@ -8,6 +8,7 @@ from vexlab.paths import SOURCES
 
 RUNTIME = SOURCES / "firmware/bare"
 COMPILER = "riscv64-unknown-elf-gcc"
+OBJCOPY = "riscv64-unknown-elf-objcopy"
 TARGET = ("-march=rv32ima_zicsr_zifencei", "-mabi=ilp32", "-mno-relax")
 
 _OPTIONS = ("-O2", "-g", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib", "-static")

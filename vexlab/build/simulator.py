@@ -65,7 +65,7 @@ def _train(job: Job, program: Path, options: Sequence[str], objects: Sequence[st
     """Leaves the profile of fast.cpp where the next compilation of it looks."""
     _compile(job, *options, "-fprofile-generate", "-c", "fast.cpp")
     _compile(job, *options, "trainer.cpp", *objects, "-lgcov", "-o", "trainer")
-    job.run(bare.COMPILER.replace("gcc", "objcopy"), "-O", "binary", program, "training.bin")
+    job.run(bare.OBJCOPY, "-O", "binary", program, "training.bin")
     job.run(job.work / "trainer", "training.bin", str(TRAINING_CYCLES))
 
 

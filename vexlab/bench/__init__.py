@@ -1,0 +1,1 @@
+"""`vexlab bench`: what the defenses cost, and how fast the simulator is."""

@@ -1,0 +1,72 @@
+"""What `ptstore` costs, against a kernel with the defenses compiled out."""
+
+import tomllib
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from vexlab import progress
+from vexlab.bench.measure import Overhead, cycles_to_prompt, measure, on_every_core, shell_command
+from vexlab.build import boot, kernel, programs
+from vexlab.defenses import Defenses
+from vexlab.tables import table
+
+FOLDER = kernel.LINUX / "bench"
+_MICRO_PATH = "/tmp/micro"
+
+
+def definitions() -> dict[str, Any]:
+    return tomllib.loads((FOLDER / "benchmarks.toml").read_text())
+
+
+def undefended_system() -> boot.System:
+    return boot.system(Defenses(), boot.images(partial(kernel.linux, kernel.UNDEFENDED)))
+
+
+def compare(name: str, baseline: boot.System, defended: boot.System) -> dict[str, Any]:
+    """One microbenchmark or workload, on both systems."""
+    micro, workloads = definitions()["micro"], definitions()["workloads"]
+    if name in micro:
+        files = {_MICRO_PATH: programs.own_program([FOLDER / "micro.c"]).read_bytes()}
+        command, operations = [_MICRO_PATH, name, str(micro[name])], micro[name]
+    else:
+        script = workloads[name]
+        files, command, operations = {}, shell_command(script.get("prepare", ""), script["run"]), 1
+
+    before, after = (measure(system, command, files, operations) for system in (baseline, defended))
+    return {
+        "baseline": asdict(before),
+        "defended": asdict(after),
+        "overhead_percent": asdict(Overhead.between(before, after)),
+    }
+
+
+def run() -> dict[str, Any]:
+    baseline, defended = undefended_system(), boot.system(Defenses.parse("ptstore"))
+    report: dict[str, Any] = {"boot_cycles": cycles_to_prompt(defended)}
+    for group in ("micro", "workloads"):
+        names = list(definitions()[group])
+        with progress.step(f"Measuring ptstore: {group}"):
+            rows = on_every_core(lambda name: compare(name, baseline, defended), names)
+        report[group] = dict(zip(names, rows, strict=True))
+    overheads = [Overhead(**row["overhead_percent"]) for row in report["workloads"].values()]
+    return report | {"workload_mean_percent": asdict(Overhead.mean(overheads))}
+
+
+def as_text(report: dict[str, Any]) -> str:
+    def cells(name: str, row: dict[str, Any]) -> list[str]:
+        before, extra = row["baseline"], row["overhead_percent"]
+        in_kernel = 1 - before["user_instructions"] / before["instructions"]
+        return [
+            *(name, f"{in_kernel:.0%}"),
+            *(f"{before['instructions']:,.0f}", f"{extra['instructions']:+.2f}%"),
+            *(f"{before['cycles']:,.0f}", f"{extra['cycles']:+.2f}%"),
+        ]
+
+    mean = report["workload_mean_percent"]
+    rows = [cells(*item) for group in ("micro", "workloads") for item in report[group].items()]
+    rows.append(
+        ["workloads' mean", "", "", f"{mean['instructions']:+.2f}%", "", f"{mean['cycles']:+.2f}%"]
+    )
+    headings = ("benchmark", "in kernel", "instructions", "ptstore", "cycles", "ptstore")
+    return f"{table(headings, rows)}\nReset to a shell takes {report['boot_cycles']:,} cycles."

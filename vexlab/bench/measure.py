@@ -1,0 +1,104 @@
+"""Counts the cycles and instructions between a guest program's two lines of output."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
+
+from vexlab.build.boot import BOOT_CYCLE_LIMIT, System
+from vexlab.errors import LabError
+from vexlab.events import Event
+from vexlab.guest import Ending, Guest
+from vexlab.machine import Channel
+from vexlab.riscv import Privilege
+
+CYCLE_LIMIT = 4_000_000_000
+
+Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Cost:
+    cycles: float
+    instructions: float
+    user_instructions: float
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """In percent."""
+
+    cycles: float
+    instructions: float
+
+    @classmethod
+    def between(cls, baseline: Cost, defended: Cost) -> "Overhead":
+        return cls(
+            100 * (defended.cycles / baseline.cycles - 1),
+            100 * (defended.instructions / baseline.instructions - 1),
+        )
+
+    @classmethod
+    def mean(cls, overheads: Sequence["Overhead"]) -> "Overhead":
+        return cls(fmean(o.cycles for o in overheads), fmean(o.instructions for o in overheads))
+
+
+def measure(
+    system: System, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
+) -> Cost:
+    """The cost of one operation, in a new guest."""
+    readings: list[tuple[int, int, int]] = []
+    complaints = bytearray()
+
+    with Guest(system) as guest:
+        machine = guest.machine
+
+        def on_output(channel: Channel, data: bytes) -> None:
+            if channel is Channel.STDOUT:
+                in_user_mode = machine.instructions_in(Privilege.USER)
+                readings.append((machine.cycles, machine.instructions, in_user_mode))
+            else:
+                complaints.extend(data)
+
+        guest.write_output = on_output
+        for path, contents in files.items():
+            guest.add_file(path, contents)
+        result = guest.run(command, limit=CYCLE_LIMIT)
+
+    if result.status != 0 or len(readings) != 2:
+        raise LabError(
+            f"The benchmark `{' '.join(command)}` failed: {result.ending.value}, with status "
+            f"{result.status}, after {len(readings)} lines. {complaints.decode(errors='replace')}",
+            "Run `make test` to find what is broken.",
+        )
+    return Cost(*((end - start) / operations for start, end in zip(*readings, strict=True)))
+
+
+def cycles_to_prompt(system: System) -> int:
+    """From reset until a shell on the console has shown its prompt and gone to sleep."""
+    shown = bytearray()
+    with Guest(system) as guest:
+        machine = guest.machine
+
+        def on_idle(idle: Event) -> None:
+            shown.extend(machine.receive(Channel.CONSOLE))
+            if shown.endswith(b"$ "):
+                guest.stop()
+            machine.skip(idle.value)
+
+        machine.on_idle = on_idle
+        result = guest.run(["sh", "-l"], on_console=True, limit=BOOT_CYCLE_LIMIT)
+        if result.ending is not Ending.STOPPED:
+            raise LabError("The shell showed no prompt.", "Run `make test` to find what is broken.")
+        return machine.cycles
+
+
+def shell_command(prepare: str, run: str) -> list[str]:
+    return ["sh", "-ec", f"{prepare}\necho\n{run}\necho"]
+
+
+def on_every_core(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return list(pool.map(work, items))
