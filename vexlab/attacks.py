@@ -32,6 +32,7 @@ class Attack:
     expected: dict[str, str] = field(default_factory=dict)
     headline: str | None = None
     victim: bool = False
+    host: str | None = None
     cycle_limit: int = 12_000_000
 
     @property

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vexlab import commands, host
+from vexlab.build import shadow_stack
 from vexlab.defenses import NONE, Defenses
 from vexlab.errors import LabError
 
@@ -65,6 +66,9 @@ def _parser() -> ArgumentParser:
     run.add_argument("file", type=Path, metavar="FILE.c|ELF")
     run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
     run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
+    run.add_argument(
+        "--shadow-stack", choices=shadow_stack.FORMS, help="compile FILE.c with this shadow stack"
+    )
     run.add_argument("--max-cycles", type=_whole_number, metavar="N", help="stop with status 124")
 
     attack = add("attack", commands.attack, "judge an attack", "--defenses", "--seed", "--json")

@@ -26,7 +26,9 @@ STATUS_MACHINE_STOPPED = 125
 
 
 def _needs(options: Namespace) -> tuple[host.Need, ...]:
-    return host.FOR_THE_LAB + (host.FOR_THE_TESTS if options.tests else ())
+    return (
+        host.FOR_THE_LAB + host.FOR_THE_SHADOW_STACK + (host.FOR_THE_TESTS if options.tests else ())
+    )
 
 
 def doctor(options: Namespace) -> int:
@@ -89,10 +91,15 @@ def _is_c_source(path: Path) -> bool:
 
 
 def run(options: Namespace) -> int:
+    if options.shadow_stack and (options.bare or not _is_c_source(options.file)):
+        raise LabError(
+            "A shadow stack is added when a Linux program is compiled.",
+            "Give a C file, or leave out --shadow-stack.",
+        )
     if options.bare:
         return _run_bare(options)
     if _is_c_source(options.file):
-        program = programs.user_program(options.file)
+        program = programs.user_program(options.file, shadow_stack_form=options.shadow_stack)
     else:
         program = Executable(options.file, MAX_PROGRAM_BYTES).contents
 

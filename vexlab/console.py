@@ -64,7 +64,7 @@ class _Console:
     def while_idle(self, idle: Event) -> None:
         self.show_output()
         if not idle.value:
-            # Linux always keeps a timer running, so the machine has been powered off.
+            # Linux always keeps a timer running, so nothing will wake the machine.
             self._machine.stop()
         elif self._interactive:
             # Idle time passes at the wall clock's rate, so that waiting costs no CPU.
@@ -79,7 +79,9 @@ class _Console:
         """One line for each answer, since the guest's terminal has a small buffer."""
         if self._prompted:
             self._prompted = False
-            self._machine.send(Channel.CONSOLE, sys.stdin.buffer.readline() or _END_OF_FILE_KEY)
+            line = sys.stdin.buffer.readline()
+            keys = line.rstrip(b"\r\n") + b"\n" if line else _END_OF_FILE_KEY
+            self._machine.send(Channel.CONSOLE, keys)
 
 
 def shell(guest: Guest, uid: int) -> Result:

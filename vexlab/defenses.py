@@ -51,6 +51,12 @@ class Defenses:
                 asked += defenses[name].get("needs", [])
             elif name != NONE:
                 raise unknown_name("defense", name, [NONE, *defenses, *groups])
+        forms = [name for name in defenses if name in enabled and "shadow_stack" in defenses[name]]
+        if len(forms) > 1:
+            raise LabError(
+                f"A program has one shadow stack, and '{text}' asks for {' and '.join(forms)}.",
+                "Keep one of them.",
+            )
         return cls(tuple(name for name in defenses if name in enabled))
 
     def __contains__(self, name: str) -> bool:
@@ -62,6 +68,18 @@ class Defenses:
             need for name in self.enabled for need in _manifest()["defense"][name].get("needs", [])
         }
         return ",".join(name for name in self.enabled if name not in implied) or NONE
+
+    def _values(self, key: str) -> list[str]:
+        described = (_manifest()["defense"][name] for name in self.enabled)
+        return [defense[key] for defense in described if key in defense]
+
+    @property
+    def host_options(self) -> list[str]:
+        return self._values("host_option")
+
+    @property
+    def shadow_stack(self) -> str | None:
+        return next(iter(self._values("shadow_stack")), None)
 
     @property
     def kernel_parameter(self) -> str:

@@ -12,9 +12,10 @@ class Kind(IntEnum):
     TRAP = 3
     WALK = 4
     CSR_WRITE = 5
-    INPUT_WANTED = 6
-    OUTPUT = 7
-    IDLE = 8
+    KEY_WRITE = 6
+    INPUT_WANTED = 7
+    OUTPUT = 8
+    IDLE = 9
 
 
 def _words(*names: str) -> list[tuple[str, type]]:
@@ -34,7 +35,7 @@ class Event(ctypes.Structure):
         *_words("kind", "watch", "privilege", "pc", "instruction"),
         *_words("address", "physical", "value", "number"),
         ("pmp", PmpDecision),
-        *_words("depth", "refused"),
+        *_words("key", "key_refused", "depth", "refused"),
         ("_reads", TableRead * 2),
     )
 

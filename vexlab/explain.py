@@ -50,8 +50,8 @@ def explain(verdict: Verdict, defenses: str) -> str:
     goal = evidence.steps[-1].seen
     if goal:
         lines.append(
-            f"The store at pc {goal.pc:#x} put {goal.value:#x} at physical address "
-            f"{goal.physical:#x}, at cycle {goal.cycle:,}."
+            f"The goal was reached at cycle {goal.cycle:,}, by the instruction at pc {goal.pc:#x}, "
+            f"on physical address {goal.physical:#x}."
         )
     elif verdict.outcome is Outcome.BLOCKED and evidence.stop:
         lines += _stop(evidence.stop)

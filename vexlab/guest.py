@@ -73,6 +73,9 @@ class Guest:
         machine.on_input_wanted = self._supply_input
         machine.on_output = self._take_output
         machine.watch(Kind.RETIRE, lambda _: self.stop(Ending.PANIC), pc=self.symbols["panic"])
+        # The last step of a halt, a power-off and a reboot, none of which this SoC can do.
+        shutdown = self.symbols["syscore_shutdown"]
+        machine.watch(Kind.RETIRE, lambda _: self.stop(Ending.HALTED), pc=shutdown)
         for cause in (Cause.FETCH_ACCESS_FAULT, Cause.FETCH_PAGE_FAULT):
             machine.watch(
                 Kind.TRAP, self._on_fetch_fault, number=cause, privileges=[Privilege.SUPERVISOR]

@@ -1,6 +1,8 @@
 """What this machine needs before anything can be built: `vexlab doctor` and `vexlab setup`."""
 
+import glob
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -11,18 +13,26 @@ from dataclasses import dataclass
 from vexlab import mirrors, progress
 from vexlab.errors import LabError
 
+_HEADER_FOLDERS = ("/usr/include", "/usr/lib/gcc-cross/riscv64-linux-gnu/*/plugin/include")
+
 
 @dataclass(frozen=True)
 class Need:
-    # A program on the PATH, or a library's header.
+    # A program on the PATH, or a header.
     program: str
     debian_package: str
     purpose: str
 
     def is_present(self) -> bool:
         if self.program.endswith(".h"):
-            return os.path.exists(f"/usr/include/{self.program}")
+            return any(glob.glob(f"{folder}/{self.program}") for folder in _HEADER_FOLDERS)
         return shutil.which(self.program) is not None
+
+
+def _plugin_package() -> str:
+    """Debian has no package that follows its default GCC's version, as the compiler's own does."""
+    release = platform.freedesktop_os_release().get("VERSION_CODENAME")
+    return f"gcc-{12 if release == 'bookworm' else 14}-plugin-dev-riscv64-linux-gnu"
 
 
 FOR_THE_LAB = (
@@ -42,6 +52,10 @@ FOR_THE_LAB = (
     Need("bc", "bc", "computes Linux's time constants"),
     Need("xz", "xz-utils", "unpacks Linux"),
     Need("bzip2", "bzip2", "unpacks BusyBox"),
+)
+
+FOR_THE_SHADOW_STACK = (
+    Need("gcc-plugin.h", _plugin_package(), "builds the shadow stack's compiler pass"),
 )
 
 FOR_THE_BENCHMARKS = (

@@ -3,10 +3,12 @@
 import struct
 from dataclasses import dataclass
 
+from vexlab.build import headers
 from vexlab.machine import Machine
 from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Pte
 
 _FRAME_MASK = (1 << 20) - 1
+_KEYED = 1 << headers.isa()["PTE_KEYED_BIT"]
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ def root_in(satp: int) -> int:
 
 
 def page_in(entry: int) -> int:
-    return (entry >> 10) * PAGE_SIZE
+    return ((entry & ~_KEYED if entry & Pte.U else entry) >> 10) * PAGE_SIZE
 
 
 def points_to_table(entry: int) -> bool:

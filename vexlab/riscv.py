@@ -35,14 +35,19 @@ class Cause(IntEnum):
 class Csr(IntEnum):
     STVEC = 0x105
     SSCRATCH = 0x140
+    SEPC = 0x141
     SATP = 0x180
     PMPADDR0 = 0x3B0
 
 
 class Register(IntEnum):
     RA = 1
+    SP = 2
+    GP = 3
+    TP = 4
     A0 = 10
     A1 = 11
+    A7 = 17
 
 
 class Pte(IntFlag):

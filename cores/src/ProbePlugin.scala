@@ -8,10 +8,19 @@ import vexriscv.Riscv.csrRange
 import vexriscv.plugin.{CsrPlugin, DBusCachedPlugin, Plugin}
 import vexriscv.{Stageable, VexRiscv}
 
+/** The key that an access met, or that an instruction wrote. Key 0 stands for none. */
+case class KeyUse() extends Bundle {
+  val key = UInt(KeyPlugin.KeyWidth bits)
+  val refused, written = Bool()
+  val rights = Bits(2 bits)
+}
+
 class ProbePlugin extends Plugin[VexRiscv] {
   object PHYSICAL_ADDRESS extends Stageable(UInt(32 bits))
   object HAS_PHYSICAL_ADDRESS extends Stageable(Bool())
   object PMP_DECISION extends Stageable(PmpDecision())
+
+  object KEY_USE extends Stageable(KeyUse())
 
   private def show(name: String, signal: Data): Unit = out(CombInit(signal.asBits)).setName("probe_" + name)
 
@@ -52,6 +61,16 @@ class ProbePlugin extends Plugin[VexRiscv] {
     show("access_data", dataBus.dBus.cmd.data)
     showDecision("access", writeBack.input(PMP_DECISION))
 
+    val keys = pipeline.service(classOf[KeyPlugin])
+    memory.insert(KEY_USE).key := (keys.keyed || keys.writing) ? keys.key | 0
+    memory.insert(KEY_USE).refused := keys.refused
+    memory.insert(KEY_USE).written := keys.writing
+    memory.insert(KEY_USE).rights := keys.newRights
+    show("key", writeBack.input(KEY_USE).key)
+    show("key_refused", writeBack.input(KEY_USE).refused)
+    show("key_written", writeBack.input(KEY_USE).written)
+    show("key_rights", writeBack.input(KEY_USE).rights)
+
     val writesCsr = False
     csr.onAnyWrite { writesCsr := True }
     show("csrWrite", writesCsr)
@@ -65,7 +84,7 @@ class ProbePlugin extends Plugin[VexRiscv] {
 
     // One step of a walk: an entry was read, or the read was refused.
     val walker = mmu.walker
-    show("walk", walker.refused || pipeline.service(classOf[WishbonePlugin]).walkerBus.response.valid)
+    show("walk", (walker.refused || walker.answered) && !walker.borrowed)
     show("walk_refused", walker.refused)
     show("walk_atRoot", walker.atRoot)
     show("walk_page", walker.page)

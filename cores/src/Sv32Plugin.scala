@@ -16,7 +16,7 @@ class Sv32Plugin(val tlbEntries: Int, canTranslate: Boolean = true) extends Plug
   private val buses = ArrayBuffer[(Requester, MemoryTranslatorBus)]()
   var fetch, data: Port = null
   var walker: Walker = null
-  var paging, mprv, sum, mxr: Bool = null
+  var paging, mprv, sum, mxr, walkingForData: Bool = null
   var root: UInt = null
 
   /** The bus plugins pass their `Requester` as `args`. */
@@ -25,16 +25,17 @@ class Sv32Plugin(val tlbEntries: Int, canTranslate: Boolean = true) extends Plug
     buses.last._2
   }
 
-  class Port(requester: Requester, privilege: UInt, intent: Intent, atomic: Bool) extends Area {
+  /** A later plugin may set `miss`, `pageFault`, `accessFault` and `markUnderstood`. */
+  class Port(requester: Requester, privilege: UInt, val intent: Intent, atomic: Bool) extends Area {
     val bus = buses.toMap.apply(requester)
     val virtual = bus.cmd.last.virtualAddress
     val translated = Bool(canTranslate) && paging && privilege =/= Privilege.Machine
     val tlb = new Tlb(tlbEntries, virtual >> 12)
     val page = tlb.translation
-    val miss = translated && !tlb.hit && !tlb.failed
+    val miss = CombInit(translated && !tlb.hit && !tlb.failed)
     val physical = translated ? (page.frame @@ virtual(11 downto 0)) | virtual
 
-    val pageFault, accessFault = False
+    val pageFault, accessFault, markUnderstood = False
     when(translated && tlb.hit) {
       val inUserMode = privilege === Privilege.User
       pageFault setWhen (intent.read && !page.readable && !(mxr && page.executable)) // check: page-read
@@ -46,6 +47,7 @@ class Sv32Plugin(val tlbEntries: Int, canTranslate: Boolean = true) extends Plug
       pageFault setWhen (!page.accessed) // check: page-accessed
       pageFault setWhen (intent.write && !page.dirty) // check: page-dirty
       accessFault setWhen (page.beyondAddressSpace) // check: page-within-address-space
+      accessFault setWhen (page.marked && !markUnderstood) // check: page-mark-understood
     } elsewhen (translated) {
       pageFault := tlb.failure.isPageFault
       accessFault := True
@@ -108,7 +110,7 @@ class Sv32Plugin(val tlbEntries: Int, canTranslate: Boolean = true) extends Plug
     walker = new Walker(root, walkerBus, pipeline.service(classOf[PmpService])).setName("walker")
     walker.request.valid := fetch.wantsWalk || data.wantsWalk
     walker.request.payload := (data.wantsWalk ? data.virtual | fetch.virtual) >> 12
-    val walkingForData = RegNextWhen(data.wantsWalk, !walker.busy)
+    walkingForData = RegNextWhen(data.wantsWalk, !walker.busy)
     for ((port, isServed) <- List(fetch -> !walkingForData, data -> walkingForData)) {
       port.bus.busy := walker.busy && isServed
       when(walker.result.valid && isServed) { port.tlb.fill(walker.result) }

@@ -11,6 +11,8 @@ import spinal.lib._
 case class Translation() extends Bundle {
   val frame = UInt(20 bits)
   val beyondAddressSpace = Bool()
+  // The entry's top bit, which is beyond the address space too unless a plugin gives it a meaning.
+  val marked = Bool()
   val readable, writable, executable, user, accessed, dirty = Bool()
 }
 

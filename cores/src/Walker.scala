@@ -22,6 +22,9 @@ class Walker(root: UInt, bus: WalkerBus, pmp: PmpService) extends Area {
   /** Drops the walk in progress, which may have read entries from before a flush. */
   val cancel = False
 
+  /** While set, the reads are a plugin's: that plugin steers `address`, and no result comes. */
+  val borrowed = False
+
   val busy, waiting, cancelled, atRoot, beyondAddressSpace = RegInit(False)
   val page = Reg(UInt(20 bits))
   val address = Reg(UInt(32 bits))
@@ -39,7 +42,9 @@ class Walker(root: UInt, bus: WalkerBus, pmp: PmpService) extends Area {
   bus.address.payload := address
   waiting setWhen (bus.address.fire) clearWhen (bus.response.valid)
 
-  val entry = bus.response.data.as(PageTableEntry())
+  val answered = bus.response.valid
+  val word = bus.response.data
+  val entry = word.as(PageTableEntry())
   val isLeaf = entry.R || entry.X
   val malformed = False
   malformed setWhen (!entry.V) // check: entry-valid
@@ -49,17 +54,18 @@ class Walker(root: UInt, bus: WalkerBus, pmp: PmpService) extends Area {
   malformed setWhen (isLeaf && atRoot && entry.frame(9 downto 0) =/= 0) // check: entry-megapage-aligned
 
   val busError = False
-  busError setWhen (bus.response.valid && bus.response.error) // check: walker-bus-error
-  val finished = refused || busError || bus.response.valid && (malformed || isLeaf)
+  busError setWhen (answered && bus.response.error) // check: walker-bus-error
+  val finished = refused || busError || answered && !borrowed && (malformed || isLeaf)
 
   val result = Flow(WalkResult())
-  result.valid := finished && !cancelled && !cancel
+  result.valid := finished && !borrowed && !cancelled && !cancel
   result.page := page
   result.accessFault := refused || busError
   result.pageFault := !result.accessFault && malformed
   result.megapage := atRoot
   result.translation.frame := atRoot ? (entry.frame(19 downto 10) @@ page(9 downto 0)) | entry.frame
-  result.translation.beyondAddressSpace := entry.frameAboveAddressSpace =/= 0
+  result.translation.beyondAddressSpace := entry.frameAboveAddressSpace.lsb
+  result.translation.marked := word(Isa.PTE_KEYED_BIT)
   result.translation.readable := entry.R
   result.translation.writable := entry.W
   result.translation.executable := entry.X
@@ -76,7 +82,7 @@ class Walker(root: UInt, bus: WalkerBus, pmp: PmpService) extends Area {
     address := root @@ request.payload(19 downto 10) @@ U"00"
   } elsewhen (finished) {
     busy := False
-  } elsewhen (bus.response.valid) {
+  } elsewhen (answered) {
     atRoot := False
     beyondAddressSpace := entry.frameAboveAddressSpace =/= 0
     address := entry.frame @@ page(9 downto 0) @@ U"00"

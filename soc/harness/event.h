@@ -11,12 +11,13 @@ enum class Kind : uint32_t {
   Trap,
   Walk,
   CsrWrite,
+  KeyWrite,
   // From the devices. These need no watch.
   InputWanted,
   Output,
   Idle,
 };
-constexpr unsigned kProbeKinds = 6;
+constexpr unsigned kProbeKinds = 7;
 
 struct PmpDecision {
   uint32_t allow, matched, entry, config;
@@ -34,12 +35,15 @@ struct Event {
   uint32_t address;
   // Where it led, or zero if it led nowhere.
   uint32_t physical;
-  // Load, Store, CsrWrite: the data. Idle: cycles until the timer fires, or zero for never.
+  // Load, Store, CsrWrite: the data. KeyWrite: the rights.
+  // Idle: cycles until the timer fires, or zero for never.
   uint32_t value;
-  // Trap: the cause. CsrWrite: the CSR. InputWanted, Output: the channel.
+  // Trap: the cause. CsrWrite: the CSR. KeyWrite: the key. InputWanted, Output: the channel.
   uint32_t number;
   // Load, Store, Trap: the decision on the data. Walk: the decision on the last table read.
   PmpDecision pmp;
+  // Load, Store, Trap: the page's key, or zero if it has none, and whether its rights refused.
+  uint32_t key, key_refused;
   // Walk: the entries read, the root's first. A refused read is the last and has no entry.
   uint32_t depth, refused;
   TableRead reads[2];

@@ -74,6 +74,8 @@ class Observer {
     if (PROBE(access_hasPhysical)) {
       event.physical = PROBE(access_physical);
       event.pmp = PROBE_PMP(access);
+      event.key = PROBE(key);
+      event.key_refused = PROBE(key_refused);
     }
     return event;
   }
@@ -94,10 +96,18 @@ class Observer {
   void on_retire(const Vsoc___024root& soc) {
     state.instructions[PROBE(privilege)]++;
     if (PROBE(writesRegister)) state.registers[PROBE(instruction) >> 7 & 31] = PROBE(result);
+    if (VL_UNLIKELY(PROBE(key_written))) on_key_write(soc);
     for (const Watch& watch : watches(Kind::Retire)) {
       if (watch.pc[0] <= PROBE(pc) && PROBE(pc) <= watch.pc[1])
         return offer(instruction_event(soc, Kind::Retire));
     }
+  }
+
+  void on_key_write(const Vsoc___024root& soc) {
+    Event event = instruction_event(soc, Kind::KeyWrite);
+    event.number = PROBE(key);
+    event.value = PROBE(key_rights);
+    offer(event);
   }
 
   void on_walk(const Vsoc___024root& soc) {

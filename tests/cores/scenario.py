@@ -105,7 +105,8 @@ class Scenario:
         odds = {Pte.V: 0.95, Pte.R: 0.85, Pte.W: 0.7, Pte.X: 0.7, Pte.U: 0.5, Pte.G: 0.2}
         software_bits = self._random.getrandbits(2) << 8
         if self._chance(0.02):
-            beyond = [1 << 32 | frame, 2 << 32 | frame] if self._extended else []
+            # The bit above this one marks a keyed page, which test_keys.py covers.
+            beyond = [1 << 32 | frame] if self._extended else []
             frame = self._random.choice([NO_DEVICE, *beyond])
         return pte(frame, self._flags(odds | {Pte.A: used, Pte.D: used}) | software_bits)
 

@@ -57,7 +57,7 @@ def test_only_a_change_of_content_rebuilds(tmp_path):
 
     def build_with(text):
         source.write_text(text)
-        return artifact("copy", "Copying", [source], builds.append)
+        return artifact("copy", "Copying", [source], lambda job: builds.append(job.out))
 
     first, same, changed = build_with("a"), build_with("a"), build_with("b")
     assert first == same != changed
@@ -106,7 +106,7 @@ def test_a_failure_shows_the_end_of_its_log_and_is_not_kept():
 
 def test_a_missing_program_names_the_remedy():
     with pytest.raises(LabError, match=r"no-such-program(.|\n)*vexlab setup"):
-        artifact("any", "Anything", [Tool("no-such-program")], print)
+        artifact("any", "Anything", [Tool("no-such-program")], lambda _job: None)
 
 
 def test_a_cache_that_make_cannot_use_is_refused(tmp_path, monkeypatch):

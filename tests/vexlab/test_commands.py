@@ -116,9 +116,13 @@ def test_shell_takes_a_script(cli):
 
 
 def test_shell_ends_with_its_input(cli):
-    result = cli("shell", "--root", stdin=b"echo uid $(id -u)")
+    result = cli("shell", "--root", stdin=b"echo uid $(id -u)", timeout=600)
     assert "uid 0" in result.out
     assert result.returncode == 0
+
+
+def test_shell_ends_at_poweroff(cli):
+    assert cli("shell", "--root", stdin=b"poweroff -f\r\n", timeout=600).returncode == 0
 
 
 def test_shell_on_a_terminal(pytestconfig):

@@ -15,7 +15,14 @@ from vexlab.build.cache import Job, artifact
 from vexlab.tables import table
 
 # They are added in this order, each to a core that has those before it.
-PLUGINS = ("Sv32Plugin", "PmpPlugin", "SecureRegionPlugin", "WalkerCheckPlugin")
+PLUGINS = (
+    "Sv32Plugin",
+    "PmpPlugin",
+    "SecureRegionPlugin",
+    "WalkerCheckPlugin",
+    "KeyPlugin",
+    "KeySealPlugin",
+)
 BASE = "core without them"
 
 # The LUTs that each cell takes from the chip, as nextpnr counts them.

@@ -6,7 +6,14 @@ from functools import partial
 from typing import Any
 
 from vexlab import progress
-from vexlab.bench.measure import Overhead, cycles_to_prompt, measure, on_every_core, shell_command
+from vexlab.bench.measure import (
+    Cost,
+    Overhead,
+    cycles_to_prompt,
+    measure,
+    on_every_core,
+    shell_command,
+)
 from vexlab.build import boot, kernel, programs
 from vexlab.defenses import Defenses
 from vexlab.tables import table
@@ -23,17 +30,21 @@ def undefended_system() -> boot.System:
     return boot.system(Defenses(), boot.images(partial(kernel.linux, kernel.UNDEFENDED)))
 
 
+def micro_cost(system: boot.System, name: str, operations: int) -> Cost:
+    files = {_MICRO_PATH: programs.own_program([FOLDER / "micro.c"]).read_bytes()}
+    return measure(system, [_MICRO_PATH, name, str(operations)], files, operations)
+
+
+def _cost(system: boot.System, name: str) -> Cost:
+    if name in definitions()["micro"]:
+        return micro_cost(system, name, definitions()["micro"][name])
+    script = definitions()["workloads"][name]
+    return measure(system, shell_command(script.get("prepare", ""), script["run"]), {})
+
+
 def compare(name: str, baseline: boot.System, defended: boot.System) -> dict[str, Any]:
     """One microbenchmark or workload, on both systems."""
-    micro, workloads = definitions()["micro"], definitions()["workloads"]
-    if name in micro:
-        files = {_MICRO_PATH: programs.own_program([FOLDER / "micro.c"]).read_bytes()}
-        command, operations = [_MICRO_PATH, name, str(micro[name])], micro[name]
-    else:
-        script = workloads[name]
-        files, command, operations = {}, shell_command(script.get("prepare", ""), script["run"]), 1
-
-    before, after = (measure(system, command, files, operations) for system in (baseline, defended))
+    before, after = _cost(baseline, name), _cost(defended, name)
     return {
         "baseline": asdict(before),
         "defended": asdict(after),

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from statistics import fmean
 from typing import TypeVar
 
@@ -11,12 +11,13 @@ from vexlab.build.boot import BOOT_CYCLE_LIMIT, System
 from vexlab.errors import LabError
 from vexlab.events import Event
 from vexlab.guest import Ending, Guest
-from vexlab.machine import Channel
+from vexlab.machine import Channel, Machine
 from vexlab.riscv import Privilege
 
 CYCLE_LIMIT = 4_000_000_000
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,15 @@ class Cost:
     cycles: float
     instructions: float
     user_instructions: float
+
+    def since(self, start: "Cost", operations: int = 1) -> "Cost":
+        pairs = zip(astuple(start), astuple(self), strict=True)
+        return Cost(*((after - before) / operations for before, after in pairs))
+
+
+def reading(machine: Machine) -> Cost:
+    """Everything since reset."""
+    return Cost(machine.cycles, machine.instructions, machine.instructions_in(Privilege.USER))
 
 
 @dataclass(frozen=True)
@@ -49,16 +59,14 @@ def measure(
     system: System, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
 ) -> Cost:
     """The cost of one operation, in a new guest."""
-    readings: list[tuple[int, int, int]] = []
+    readings: list[Cost] = []
     complaints = bytearray()
 
     with Guest(system) as guest:
-        machine = guest.machine
 
         def on_output(channel: Channel, data: bytes) -> None:
             if channel is Channel.STDOUT:
-                in_user_mode = machine.instructions_in(Privilege.USER)
-                readings.append((machine.cycles, machine.instructions, in_user_mode))
+                readings.append(reading(guest.machine))
             else:
                 complaints.extend(data)
 
@@ -73,7 +81,7 @@ def measure(
             f"{result.status}, after {len(readings)} lines. {complaints.decode(errors='replace')}",
             "Run `make test` to find what is broken.",
         )
-    return Cost(*((end - start) / operations for start, end in zip(*readings, strict=True)))
+    return readings[1].since(readings[0], operations)
 
 
 def cycles_to_prompt(system: System) -> int:

@@ -25,7 +25,7 @@ _READ_ENTRIES = (
     *("mm/mlock.c", "mm/mprotect.c", "mm/mremap.c", "mm/page_vma_mapped.c", "mm/pagewalk.c"),
     *("mm/pgalloc-track.h", "mm/pgtable-generic.c", "mm/rmap.c", "mm/vmalloc.c"),
 )
-_HEADERS = ("host_port.h", "isa.h", "lab_device.h", "pt.h", "sbi.h")
+_HEADERS = ("host_port.h", "isa.h", "keys.h", "lab_device.h", "pkey_abi.h", "pt.h", "sbi.h")
 # The same sources must give the same kernel, or the same seed would not give the same run.
 _REPRODUCIBLE = {
     "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 2026",

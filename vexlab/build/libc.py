@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab.build import downloads
@@ -53,14 +54,15 @@ def _kernel_headers() -> Path:
     return artifact("linux-headers", "Exporting Linux's headers", [linux.parent], build)
 
 
-def sysroot() -> Path:
+def sysroot(options: Sequence[str] = ()) -> Path:
+    """The library is compiled with `options`. Its `cc` is not given them."""
     musl = downloads.source_tree(downloads.MUSL)
     kernel_headers = _kernel_headers()
 
     def build(job: Job) -> None:
         job.run(
             *(musl / "configure", f"--prefix={job.out}", "--target=riscv32", "--disable-shared"),
-            *(f"CROSS_COMPILE={CROSS}", f"CFLAGS={' '.join(ARCH_FLAGS)} -fno-pie"),
+            *(f"CROSS_COMPILE={CROSS}", f"CFLAGS={' '.join([*ARCH_FLAGS, *options])} -fno-pie"),
         )
         job.run(*MAKE, "install")
         shutil.copytree(kernel_headers / "include", job.out / "include", dirs_exist_ok=True)
@@ -72,7 +74,7 @@ def sysroot() -> Path:
         wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         wrapper.chmod(0o755)
 
-    return artifact("musl", "Building musl", [musl, kernel_headers, GCC, BARE_GCC], build)
+    return artifact("musl", "Building musl", [musl, kernel_headers, GCC, BARE_GCC, *options], build)
 
 
 def compiler() -> Path:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab import progress
-from vexlab.build import headers, libc
+from vexlab.build import headers, libc, shadow_stack
 from vexlab.build.cache import Job, artifact
 from vexlab.errors import LabError
 from vexlab.user_files import read_user_file
 
 MAX_SOURCE_BYTES = 1 << 20
 COMPILE_SECONDS = 120
-_FLAGS = ("-O2", "-Wall", "-Wextra", "-ffunction-sections", "-Wl,--gc-sections", "-s")
+_FLAGS = ("-O2", "-Wall", "-Wextra", "-ffunction-sections", "-Wl,--gc-sections")
 
 
 class CompileError(LabError):
@@ -23,12 +23,18 @@ class CompileError(LabError):
         )
 
 
-def _command(sources: Sequence[Path], options: Sequence[str], output: Path) -> list[str]:
+def compiler(shadow_stack_form: str | None = None) -> Path:
+    return shadow_stack.compiler(shadow_stack_form) if shadow_stack_form else libc.compiler()
+
+
+def _command(cc: Path, sources: Sequence[Path], options: Sequence[str], output: Path) -> list[str]:
     files = [str(source.absolute()) for source in sources]
     return [
-        str(libc.compiler()),
+        str(cc),
         *_FLAGS,
         f"-I{headers.include()}",
+        # Symbols only slow a program's way into the guest.
+        *([] if "-g" in options else ["-s"]),
         *options,
         "-xc",
         *files,
@@ -37,25 +43,33 @@ def _command(sources: Sequence[Path], options: Sequence[str], output: Path) -> l
     ]
 
 
-def own_program(sources: Sequence[Path], options: Sequence[str] = ()) -> Path:
+def own_program(
+    sources: Sequence[Path], options: Sequence[str] = (), shadow_stack_form: str | None = None
+) -> Path:
     """A program of this project. It may use the headers that lie beside its sources."""
+    cc = compiler(shadow_stack_form)
 
     def build(job: Job) -> None:
-        job.run(*_command(sources, ["-Werror", *options], job.out / "program"))
+        job.run(*_command(cc, sources, ["-Werror", *options], job.out / "program"))
 
     beside = sorted({header for source in sources for header in source.parent.glob("*.h")})
-    inputs = [libc.sysroot(), headers.include(), *sources, *beside, *options]
+    inputs = [cc.parent, headers.include(), *sources, *beside, *options]
     return (
         artifact("program", f"Compiling {sources[0].name}", inputs, build, quiet=True) / "program"
     )
 
 
-def user_program(source: Path, library: Sequence[Path] = (), options: Sequence[str] = ()) -> bytes:
+def user_program(
+    source: Path,
+    library: Sequence[Path] = (),
+    options: Sequence[str] = (),
+    shadow_stack_form: str | None = None,
+) -> bytes:
     """A program of the user's. It may include any file, so it is never cached."""
     read_user_file(source, MAX_SOURCE_BYTES)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "program"
-        command = _command([source, *library], options, output)
+        command = _command(compiler(shadow_stack_form), [source, *library], options, output)
         try:
             result = subprocess.run(
                 command,

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from vexlab.build import downloads, libc, programs
+from vexlab.build import downloads, programs
 from vexlab.build.cache import MAKE, Job, artifact, files_under
 from vexlab.build.toolchain import CROSS
 from vexlab.paths import SOURCES
@@ -13,7 +13,7 @@ USER = SOURCES / "os/linux/user"
 STUDENT_UID = 1000
 
 # Away from where ordinary programs load, so that an attacker has room to map something there.
-_LINK_HIGH = "-Wl,-Ttext-segment=0x20000000"
+LINK_HIGH = "-Wl,-Ttext-segment=0x20000000"
 
 _SKELETON = f"""\
 dir /bin 755 0 0
@@ -28,13 +28,13 @@ dir /tmp 1777 0 0
 """
 
 
-def busybox() -> Path:
+def busybox(wanted: Path = USER / "busybox.config", shadow_stack_form: str | None = None) -> Path:
     source = downloads.source_tree(downloads.BUSYBOX)
-    wanted = USER / "busybox.config"
+    cc = programs.compiler(shadow_stack_form)
 
     def build(job: Job) -> None:
         shutil.copytree(source, job.work, dirs_exist_ok=True)
-        make = (*MAKE, f"CROSS_COMPILE={CROSS}", f"CC={libc.compiler()}")
+        make = (*MAKE, f"CROSS_COMPILE={CROSS}", f"CC={cc}")
         undated = {"KCONFIG_NOTIMESTAMP": "1"}
         job.run(*make, "allnoconfig", env=undated)
 
@@ -49,15 +49,15 @@ def busybox() -> Path:
         for name in ("busybox", "busybox.links"):
             shutil.copy(job.work / name, job.out)
 
-    return artifact("busybox", "Building BusyBox", [source, wanted, libc.sysroot()], build)
+    return artifact("busybox", "Building BusyBox", [source, wanted, cc.parent], build)
 
 
 def initramfs() -> Path:
     linux = downloads.linux_tree()
     applets = busybox()
     executables = {
-        "init": programs.own_program([USER / "init.c"], [_LINK_HIGH]),
-        "bin/victim": programs.own_program([USER / "victim.c"], [_LINK_HIGH]),
+        "init": programs.own_program([USER / "init.c"], [LINK_HIGH]),
+        "bin/victim": programs.own_program([USER / "victim.c"], [LINK_HIGH]),
         "bin/busybox": applets / "busybox",
     }
     settings = {f"etc/{name}": path for name, path in files_under(USER / "etc").items()}

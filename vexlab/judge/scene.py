@@ -9,12 +9,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 from vexlab import paging
+from vexlab.build.hosts import Host
 from vexlab.defenses import Defenses
+from vexlab.errors import LabError
 from vexlab.events import Event, Kind
 from vexlab.guest import Guest
 from vexlab.judge.verdict import Evidence, Sighting
 from vexlab.machine import ANY, Callback, Span
 from vexlab.riscv import PAGE_SIZE, Csr, Privilege, page_of
+from vexlab.symbols import Symbols
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,18 @@ class Challenge:
 
 
 class Scene:
-    def __init__(self, guest: Guest, defenses: Defenses, evidence: Evidence, start: int) -> None:
+    def __init__(
+        self,
+        guest: Guest,
+        defenses: Defenses,
+        evidence: Evidence,
+        start: int,
+        host: Host | None = None,
+    ) -> None:
         self.guest, self.machine, self.symbols = guest, guest.machine, guest.symbols
         self.defenses = defenses
         self.evidence = evidence
+        self._host = host
         self._start = start
         self._steps = {step.name: step for step in evidence.steps}
         self.driver_load = self.symbols.extent("lab_peek")
@@ -66,6 +77,23 @@ class Scene:
 
     def has_reached(self, name: str) -> bool:
         return self._steps[name].reached
+
+    # The program that the attack runs under, if its manifest names one.
+
+    @property
+    def host_symbols(self) -> Symbols:
+        if self._host is None:
+            raise LabError("These rules need a host program.", "Name one in the attack's manifest.")
+        return self._host.symbols
+
+    def when_host_is_ready(self, callback: Callable[[], object]) -> None:
+        """Calls back before the attacker runs, and only then: it could call the function too."""
+        waiting = [callback]
+        self.machine.watch(
+            Kind.RETIRE,
+            lambda _retire: waiting.pop()() if waiting else None,
+            pc=self.host_symbols["host_ready"],
+        )
 
     # The state of the machine.
 

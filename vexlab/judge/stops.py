@@ -14,11 +14,19 @@ from vexlab.riscv import Cause, Csr, Register, page_of
 _ACCESS_FAULTS = (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_ACCESS_FAULT)
 
 
-def _record(
-    scene: Scene, defense: str, event: str, pc: int, virtual: int, physical: int, check: str
+def record(
+    scene: Scene,
+    defense: str,
+    event: str,
+    pc: int,
+    virtual: int,
+    physical: int,
+    check: str,
+    described: tuple[str, str] | None = None,
 ) -> None:
+    """Keeps the first stop. `described` gives the instruction and source of a pc in U-mode."""
     if scene.evidence.stop is None and defense in scene.defenses:
-        instruction, source = scene.symbols.describe(pc)
+        instruction, source = described or scene.symbols.describe(pc)
         scene.evidence.stop = Stop(
             defense, event, scene.cycle, pc, instruction, source, virtual, physical, check
         )
@@ -48,7 +56,7 @@ def _refused_access(
     def on_fault(trap: Event) -> None:
         if not trap.pmp.allow and _is_secure(trap.pmp) and is_right(trap):
             check = f"{_secure_entry(scene, trap.pmp)}. {rule}"
-            _record(scene, defense, str(cause), trap.pc, trap.address, trap.physical, check)
+            record(scene, defense, str(cause), trap.pc, trap.address, trap.physical, check)
 
     scene.machine.watch(
         Kind.TRAP, on_fault, number=cause, pc=scene.driver_store if storing else scene.driver_load
@@ -82,14 +90,14 @@ def refused_walk(scene: Scene, defense: str) -> None:
                 "satp has the walker-check bit, so the walker may read only the secure region. The "
                 "physical address is the entry that it wanted, in a table that the attacker wrote."
             )
-            _record(scene, defense, str(Cause(trap.number)), trap.pc, trap.address, entry, check)
+            record(scene, defense, str(Cause(trap.number)), trap.pc, trap.address, entry, check)
 
     scene.machine.watch(Kind.WALK, on_walk, physical=0)
     for cause in _ACCESS_FAULTS:
         scene.machine.watch(Kind.TRAP, on_fault, number=cause)
 
 
-def _on_alarm(scene: Scene, function: str, callback: Callable[[int, int, int], None]) -> None:
+def on_alarm(scene: Scene, function: str, callback: Callable[[int, int, int], None]) -> None:
     """Calls back with the calling instruction and the first two arguments."""
 
     def on_entry(_retire: Event) -> None:
@@ -103,26 +111,26 @@ def _on_alarm(scene: Scene, function: str, callback: Callable[[int, int, int], N
 def refused_token(scene: Scene, defense: str, is_right: Callable[[int, int], bool]) -> None:
     """`is_right` is given the task, and the root that it would have run on."""
 
-    def on_alarm(pc: int, task: int, root: int) -> None:
+    def explain(pc: int, task: int, root: int) -> None:
         physical = scene.physical(root)
         if is_right(task, physical):
             check = (
                 f"The task at {task:#x} was about to run on the root table at this address, but "
                 "its token in the secure region does not name that table."
             )
-            _record(scene, defense, "failed token check", pc, root, physical, check)
+            record(scene, defense, "failed token check", pc, root, physical, check)
 
-    _on_alarm(scene, "token_alarm", on_alarm)
+    on_alarm(scene, "token_alarm", explain)
 
 
 def table_in_use(scene: Scene, defense: str, is_right: Callable[[int], bool]) -> None:
-    def on_alarm(pc: int, table: int, _unused: int) -> None:
+    def explain(pc: int, table: int, _unused: int) -> None:
         physical = scene.physical(table)
         if is_right(physical) and scene.is_in_table(physical):
             check = (
                 "The free stack offered the page at this address as a new table. It is not all "
                 "zeros, so it is in use, and the allocator passed over it."
             )
-            _record(scene, defense, "failed zero check", pc, table, physical, check)
+            record(scene, defense, "failed zero check", pc, table, physical, check)
 
-    _on_alarm(scene, "table_in_use_alarm", on_alarm)
+    on_alarm(scene, "table_in_use_alarm", explain)

@@ -4,14 +4,16 @@ import struct
 from dataclasses import asdict
 
 from vexlab.attacks import Attack
+from vexlab.build import hosts
 from vexlab.build.boot import System
 from vexlab.defenses import Defenses
 from vexlab.events import Event, Kind
-from vexlab.guest import Ending, Guest, seeded_bytes
+from vexlab.guest import PROGRAM_PATH, Ending, Guest, seeded_bytes
 from vexlab.judge.scene import Scene
 from vexlab.judge.verdict import Evidence, Outcome, Step, Verdict
 
 MAX_OUTPUT_CHARACTERS = 16_000
+HOST_PATH = "/bin/host"
 
 # A part of the victim's address space that holds nothing else.
 _VICTIM_WORDS = range(0x4000_0000, 0x6000_0000, 4)
@@ -44,6 +46,7 @@ def _verdict(
 def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
     evidence = _blank_evidence(attack)
     rules = attack.rules()
+    host = hosts.program(attack.host, system.defenses) if attack.host else None
     output = bytearray()
 
     with Guest(system, seed) as guest:
@@ -52,14 +55,19 @@ def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
         def on_armed(_retire: Event) -> None:
             # An attacker who takes over the kernel could call the function again.
             if not evidence.challenge:
-                scene = Scene(guest, system.defenses, evidence, start)
+                scene = Scene(guest, system.defenses, evidence, start, host)
                 evidence.challenge = asdict(scene.challenge)
                 rules(scene)
 
         guest.machine.watch(Kind.RETIRE, on_armed, pc=guest.symbols["lab_armed"])
         guest.write_output = lambda _channel, data: output.extend(data)
         _arm(guest, attack, seed)
-        result = guest.run_program(program, limit=attack.cycle_limit)
+        command = [PROGRAM_PATH]
+        if host:
+            guest.add_file(HOST_PATH, host.contents)
+            command = [HOST_PATH, PROGRAM_PATH, *system.defenses.host_options]
+        guest.add_file(PROGRAM_PATH, program)
+        result = guest.run(command, limit=attack.cycle_limit)
         cycles = guest.machine.cycles - start
 
     evidence.output = output.decode(errors="replace")[:MAX_OUTPUT_CHARACTERS]

@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <vexlab/pkey.h>
 
 #define PAGE_BYTES 4096
 #define MAPPED_PAGES 16
@@ -146,14 +147,31 @@ static void fork_stress(int count)
 		reap();
 }
 
+/* The key is not a constant, as it would not be in a real program. The loop's cost is included. */
+static void switch_rights(int count)
+{
+	int key = must(pkey_alloc(0, 0));
+
+	mark();
+	for (; count > 0; count -= 2) {
+		pkey_set(key, PKEY_DISABLE_WRITE);
+		pkey_set(key, 0);
+	}
+}
+
 static const struct {
 	const char *name;
 	void (*run)(int count);
 } benchmarks[] = {
-	{ "syscall", null_call },    { "page-fault", page_fault },
-	{ "mmap", map_touch_unmap }, { "context-switch", context_switch },
-	{ "pipe", pipe_a_page },     { "fork", fork_and_exit },
-	{ "exec", fork_and_exec },   { "fork-stress", fork_stress },
+	{ "syscall", null_call },
+	{ "page-fault", page_fault },
+	{ "mmap", map_touch_unmap },
+	{ "context-switch", context_switch },
+	{ "pipe", pipe_a_page },
+	{ "fork", fork_and_exit },
+	{ "exec", fork_and_exec },
+	{ "fork-stress", fork_stress },
+	{ "rights-switch", switch_rights },
 };
 
 int main(int count, char **arguments)

@@ -24,9 +24,6 @@ struct free_tables {
 };
 extern struct free_tables free_tables;
 
-/* Marks a function that reports an attack. The judge finds it by name and reads its arguments. */
-#define __alarm __cold __attribute__((noipa))
-
 /* region.c */
 phys_addr_t region_base(void);
 phys_addr_t region_end(void);

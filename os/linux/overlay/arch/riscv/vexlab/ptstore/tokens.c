@@ -153,8 +153,7 @@ void token_release(struct task_struct *task)
 		return put_on_free_list(token);
 
 	/* The fork failed before it had a token, or the pointer has been overwritten. */
-	for_each_token(token)
-	{
+	for_each_token(token) {
 		if (token_get(token, owner) == task) {
 			put_on_free_list(token); /* check: token-found-without-pointer */
 		}
@@ -165,8 +164,7 @@ static __maybe_unused bool is_some_tasks_root(pgd_t *root)
 {
 	struct pt_token *token;
 
-	for_each_token(token)
-	{
+	for_each_token(token) {
 		if (root && token_get(token, root) == root)
 			return true;
 	}
@@ -206,6 +204,7 @@ unsigned int tokens_in_use(void)
 	struct pt_token *token;
 	unsigned int count = 0;
 
-	for_each_token(token) count += token_get(token, owner) != NULL;
+	for_each_token(token)
+		count += token_get(token, owner) != NULL;
 	return count;
 }

@@ -1,0 +1,46 @@
+"""The programs that an attack can run under (os/linux/hosts), and their symbols."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from vexlab.build import programs, shadow_stack
+from vexlab.build.cache import Job, artifact
+from vexlab.build.rootfs import LINK_HIGH
+from vexlab.build.toolchain import CROSS
+from vexlab.defenses import Defenses
+from vexlab.errors import unknown_name
+from vexlab.paths import SOURCES
+from vexlab.symbols import Symbols
+
+FOLDER = SOURCES / "os/linux/hosts"
+
+
+@dataclass(frozen=True)
+class Host:
+    contents: bytes
+    symbols: Symbols
+
+
+@cache
+def _host(sources: tuple[Path, ...], form: str | None) -> Host:
+    options = ["-g", f"-fdebug-prefix-map={SOURCES}=.", LINK_HIGH, shadow_stack.KEEP_GP_FREE]
+    # The judge wants the bounds of the code, which the linker names only when asked.
+    options += [f"-Wl,--undefined={bound}" for bound in ("__executable_start", "__etext")]
+    elf = programs.own_program(sources, options, form)
+
+    def build(job: Job) -> None:
+        job.run(f"{CROSS}strip", elf, "-o", job.out / "stripped")
+        job.run("sh", "-c", f'{CROSS}nm --defined-only "$0" > map', elf, cwd=job.out)
+
+    folder = artifact("host", "Reading the host's symbols", [elf.parent], build, quiet=True)
+    return Host((folder / "stripped").read_bytes(), Symbols(elf, folder / "map"))
+
+
+def program(name: str, defenses: Defenses) -> Host:
+    known = tomllib.loads((FOLDER / "hosts.toml").read_text())
+    if name not in known:
+        raise unknown_name("host", name, known)
+    form = defenses.shadow_stack if known[name].get("shadow_stack") else None
+    return _host(tuple(FOLDER / source for source in known[name]["sources"]), form)

@@ -1,0 +1,65 @@
+"""Compilers whose programs have a shadow stack, the C library's functions included."""
+
+import shlex
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from vexlab import host
+from vexlab.build import headers, libc
+from vexlab.build.cache import Job, Tool, artifact
+from vexlab.build.toolchain import GCC
+from vexlab.paths import SOURCES
+
+FORMS = ("plain", "key", "mprotect")
+FOLDER = SOURCES / "os/linux/shadow_stack"
+
+_WARNINGS = ("-Wall", "-Wextra", "-Werror")
+_WRAPPED = ("setjmp", "_setjmp", "longjmp", "_longjmp", "__clone")
+# gp is the shadow stack's pointer. With this, the linker never uses it to shorten an address.
+KEEP_GP_FREE = "-Wl,--defsym=__global_pointer$=0"
+
+
+def _gcc_pass(form: str) -> Path:
+    isa = headers.include() / "vexlab/isa.h"
+
+    def build(job: Job) -> None:
+        host.require(host.FOR_THE_SHADOW_STACK)
+        folder = subprocess.check_output([GCC.name, "-print-file-name=plugin"], text=True).strip()
+        job.run(
+            *("g++", "-O1", "-shared", "-fPIC", "-fno-rtti", *_WARNINGS, f"-DFORM_{form}"),
+            *(f"-isystem{folder}/include", f"-I{isa.parents[1]}", FOLDER / "plugin.cpp"),
+            *("-o", job.out / "shadow_stack.so"),
+        )
+
+    inputs = [FOLDER / "plugin.cpp", FOLDER / "push.h", isa, form, GCC, Tool("g++")]
+    return artifact("gcc-pass", "Building the shadow stack's pass", inputs, build)
+
+
+@cache
+def compiler(form: str) -> Path:
+    use_pass = f"-fplugin={_gcc_pass(form) / 'shadow_stack.so'}"
+    instrumented = libc.sysroot([use_pass])
+    include = headers.include()
+
+    def build(job: Job) -> None:
+        sources = (FOLDER / "runtime.c", FOLDER / "entries.S")
+        options = ("-O2", *_WARNINGS, f"-DFORM_{form}", f"-I{include}")
+        job.run(instrumented / "cc", *options, "-c", *sources)
+        job.run("riscv64-linux-gnu-ar", "rcs", job.out / "runtime.a", "runtime.o", "entries.o")
+
+        # BusyBox also links objects into larger objects, which must not each get a runtime.
+        linking = [
+            *(KEEP_GP_FREE, "-Wl,--entry=shadow_stack_start"),
+            *(f"-Wl,--wrap={name}" for name in _WRAPPED),
+            f"-Wl,--whole-archive,{job.out / 'runtime.a'},--no-whole-archive",
+        ]
+        command = shlex.join([str(instrumented / "cc"), use_pass])
+        (job.out / "cc").write_text(
+            f'#!/bin/sh\ncase " $* " in *" -r "*) exec {command} "$@" ;; esac\n'
+            f'exec {command} {shlex.join(linking)} "$@"\n'
+        )
+        (job.out / "cc").chmod(0o755)
+
+    inputs = [instrumented, FOLDER, include]
+    return artifact("shadow-stack", "Building the runtime", inputs, build, quiet=True) / "cc"
