@@ -2,6 +2,7 @@
 
 import bisect
 import os
+import re
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -46,7 +47,8 @@ class Symbols:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     def _source_name(self, place: str) -> str:
-        return place
+        """The file may have been compiled from another copy of the project."""
+        return re.sub(r"^.*/(?=os/linux/)", "", place)
 
     def describe(self, pc: int) -> tuple[str, str]:
         """The instruction at `pc`, and its function and source line."""
@@ -57,7 +59,8 @@ class Symbols:
         # The last frame is the function that everything else was inlined into.
         frames = self._binutils("addr2line", "-fi", "--exe", self._elf, hex(pc))
         function, place = frames.splitlines()[-2:]
-        return instruction, f"{function}(), {self._source_name(os.path.normpath(place.split()[0]))}"
+        place = os.path.normpath(place.split(" (discriminator")[0])
+        return instruction, f"{function}(), {self._source_name(place)}"
 
 
 class KernelSymbols(Symbols):

@@ -52,7 +52,7 @@ class KeyPlugin extends Plugin[VexRiscv] {
 
   override def build(pipeline: VexRiscv): Unit = pipeline plug new Area {
     import pipeline.config._
-    import pipeline.{execute, memory}
+    import pipeline.{decode, execute, memory}
     val csr = pipeline.service(classOf[CsrPlugin])
     val mmu = pipeline.service(classOf[Sv32Plugin])
 
@@ -61,12 +61,12 @@ class KeyPlugin extends Plugin[VexRiscv] {
     csr.rw(Isa.CSR_SKEYROWS, ownRows)
 
     val admission = new Area {
-      val instruction = execute.input(INSTRUCTION)
-      val funct3 = funct3Of(instruction)
-      val named = (funct3 === Isa.WRPKRI_FUNCT3) ? instruction(31 downto 22).resize(32) | execute.input(RS1)
-      execute.insert(KEY) := named.asUInt.resized
+      val isImmediate = funct3Of(decode.input(INSTRUCTION)) === Isa.WRPKRI_FUNCT3
+      decode.insert(KEY) := (isImmediate ? decode.input(INSTRUCTION)(31 downto 22) | decode.output(RS1).resize(KeyWidth)).asUInt
+
+      val funct3 = funct3Of(execute.input(INSTRUCTION))
       when(execute.input(IS_KEY_INSTRUCTION)) {
-        csr.refuse setWhen ((named >> KeyWidth) =/= 0) // check: key-exists
+        csr.refuse setWhen (funct3 =/= Isa.WRPKRI_FUNCT3 && (execute.input(RS1) >> KeyWidth) =/= 0) // check: key-exists
         csr.refuse setWhen (csr.isUser() && isPrivileged(funct3)) // check: key-rows-not-in-user-mode
         csr.refuse setWhen (csr.isUser() && rowOf(execute.input(KEY)) >= ownRows) // check: key-instruction-within-rows
       }

@@ -22,10 +22,12 @@ class KeySealPlugin(camEntries: Int) extends Plugin[VexRiscv] {
 
   override def build(pipeline: VexRiscv): Unit = pipeline plug new Area {
     import pipeline.config._
-    import pipeline.{execute, memory}
+    import pipeline.{decode, execute, memory}
     val csr = pipeline.service(classOf[CsrPlugin])
 
-    val sealedKeys = Mem(Bits(Isa.KEYS_PER_ROW bits), Rows)
+    // Read a stage early, which lets it be a block RAM. S-mode's writes are long done by then.
+    val sealedKeys = Mem(Bits(Isa.KEYS_PER_ROW bits), Rows).addAttribute("ram_style", "block")
+    val sealedRow = sealedKeys.readSync(rowOf(decode.input(KEY)), enable = !execute.arbitration.isStuck)
     val cam = new Area {
       val valid = Vec(RegInit(False), camEntries)
       val keys = Vec(Reg(UInt(KeyWidth bits)), camEntries)
@@ -40,7 +42,7 @@ class KeySealPlugin(camEntries: Int) extends Plugin[VexRiscv] {
 
     val hits = Vec((cam.valid zip cam.keys).map { case (valid, cachedKey) => valid && cachedKey === key })
     val entry = OHToUInt(hits)
-    val isSealed = sealedKeys.readAsync(rowOf(key))(columnOf(key))
+    val isSealed = sealedRow(columnOf(key))
     val (start, end) = (cam.starts.readAsync(entry), cam.ends.readAsync(entry))
     when(changesRights && isSealed) {
       csr.refuse setWhen (!hits.orR) // check: sealed-key-needs-range

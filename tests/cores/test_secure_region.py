@@ -41,6 +41,15 @@ def word(request, hart):
     return request.param
 
 
+def test_a_scan_sees_a_nonzero_word(hart):
+    scan = "csrw 0x5c1, x0; .insn i CUSTOM_0, 2, {}, 0(a0); csrr a0, 0x5c1"
+    hart.protect(0, Pmp.SECURE, DATA)
+    for value in (0, 1, 1 << 31, 0):
+        hart.do(SW_PT.value, DATA, value)
+        assert hart.run(scan.format("x0"), DATA, mode=S) == (value != 0)
+        assert hart.run(scan.format("t0"), DATA, mode=S) == 0
+
+
 def assert_refused(hart, word, **context):
     for kind in TABLE_ACCESSES:
         assert hart.access(kind, word, AFTER, **context) == Trap(kind.access_fault, word)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
-LIMIT = 300_000_000
+LIMIT = 80_000_000
 
 
 def cases_of(file, guards=None, *, without=()):

@@ -20,6 +20,7 @@ PLUGINS = (
     "PmpPlugin",
     "SecureRegionPlugin",
     "WalkerCheckPlugin",
+    "ZeroCheckPlugin",
     "KeyPlugin",
     "KeySealPlugin",
 )

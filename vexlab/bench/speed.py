@@ -50,12 +50,13 @@ def _our_program() -> bytes:
 
 def _stock_simulator() -> Path:
     def build(job: Job) -> None:
-        generate = (sys.executable, "-m", "litex.tools.litex_sim", *_STOCK)
-        # The first pass only tells the program where the UART is.
+        rom = _assemble(job, ram=0, uart=0)
+        generate = (sys.executable, "-m", "litex.tools.litex_sim", *_STOCK, f"--rom-init={rom}")
+        # The first pass only tells the program where RAM and the UART are.
         job.run(*generate, cwd=job.out)
         places = json.loads((job.out / "csr.json").read_text())
-        rom = _assemble(job, places["memories"]["main_ram"]["base"], places["csr_bases"]["uart"])
-        job.run(*generate, f"--rom-init={rom}", "--jobs=2", cwd=job.out)
+        _assemble(job, places["memories"]["main_ram"]["base"], places["csr_bases"]["uart"])
+        job.run(*generate, "--jobs=2", cwd=job.out)
         job.run("bash", "build_sim.sh", cwd=job.out / "gateware")
 
     inputs = [PROGRAM, metadata.version("litex"), Tool("verilator"), Tool("g++")]

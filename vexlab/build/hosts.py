@@ -7,7 +7,6 @@ from pathlib import Path
 
 from vexlab.build import programs, shadow_stack
 from vexlab.build.cache import Job, artifact
-from vexlab.build.rootfs import LINK_HIGH
 from vexlab.build.toolchain import CROSS
 from vexlab.defenses import Defenses
 from vexlab.errors import unknown_name
@@ -15,6 +14,9 @@ from vexlab.paths import SOURCES
 from vexlab.symbols import Symbols
 
 FOLDER = SOURCES / "os/linux/hosts"
+
+# Clear of a plug-in's, and of /init's, since the judge knows a function by its address.
+_OWN_ADDRESSES = "-Wl,-Ttext-segment=0x28000000"
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,9 @@ class Host:
 
 @cache
 def _host(sources: tuple[Path, ...], form: str | None) -> Host:
-    options = ["-g", f"-fdebug-prefix-map={SOURCES}=.", LINK_HIGH, shadow_stack.KEEP_GP_FREE]
+    options = ["-g", _OWN_ADDRESSES]
+    if form is None:
+        options.append(shadow_stack.keep_gp_free())
     # The judge wants the bounds of the code, which the linker names only when asked.
     options += [f"-Wl,--undefined={bound}" for bound in ("__executable_start", "__etext")]
     elf = programs.own_program(sources, options, form)

@@ -13,7 +13,7 @@ USER = SOURCES / "os/linux/user"
 STUDENT_UID = 1000
 
 # Away from where ordinary programs load, so that an attacker has room to map something there.
-LINK_HIGH = "-Wl,-Ttext-segment=0x20000000"
+_LINK_HIGH = "-Wl,-Ttext-segment=0x20000000"
 
 _SKELETON = f"""\
 dir /bin 755 0 0
@@ -56,8 +56,8 @@ def initramfs() -> Path:
     linux = downloads.linux_tree()
     applets = busybox()
     executables = {
-        "init": programs.own_program([USER / "init.c"], [LINK_HIGH]),
-        "bin/victim": programs.own_program([USER / "victim.c"], [LINK_HIGH]),
+        "init": programs.own_program([USER / "init.c"], [_LINK_HIGH]),
+        "bin/victim": programs.own_program([USER / "victim.c"], [_LINK_HIGH]),
         "bin/busybox": applets / "busybox",
     }
     settings = {f"etc/{name}": path for name, path in files_under(USER / "etc").items()}

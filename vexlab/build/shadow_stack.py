@@ -1,6 +1,7 @@
 """Compilers whose programs have a shadow stack, the C library's functions included."""
 
 import shlex
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -16,8 +17,17 @@ FOLDER = SOURCES / "os/linux/shadow_stack"
 
 _WARNINGS = ("-Wall", "-Wextra", "-Werror")
 _WRAPPED = ("setjmp", "_setjmp", "longjmp", "_longjmp", "__clone")
-# gp is the shadow stack's pointer. With this, the linker never uses it to shorten an address.
-KEEP_GP_FREE = "-Wl,--defsym=__global_pointer$=0"
+
+
+def keep_gp_free() -> str:
+    """An option for the compiler. The script is in the cache, whose path needs no quoting."""
+    script = FOLDER / "keep_gp_free.ld"
+
+    def build(job: Job) -> None:
+        shutil.copy(script, job.out)
+
+    folder = artifact("linker-script", "Copying a script", [script], build, quiet=True)
+    return f"-Wl,-T,{folder / script.name}"
 
 
 def _gcc_pass(form: str) -> Path:
@@ -50,7 +60,7 @@ def compiler(form: str) -> Path:
 
         # BusyBox also links objects into larger objects, which must not each get a runtime.
         linking = [
-            *(KEEP_GP_FREE, "-Wl,--entry=shadow_stack_start"),
+            *(keep_gp_free(), "-Wl,--entry=shadow_stack_start"),
             *(f"-Wl,--wrap={name}" for name in _WRAPPED),
             f"-Wl,--whole-archive,{job.out / 'runtime.a'},--no-whole-archive",
         ]

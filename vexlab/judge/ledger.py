@@ -57,11 +57,28 @@ class Ledger:
         )
 
     def on_load_refused(self, page: int, key: int, callback: Callback) -> None:
-        def on_fault(trap: Event) -> None:
-            if trap.key_refused and trap.key == key and page_of(trap.address) == page:
+        """The first fault on a page may only find its key missing, so Linux has the last word."""
+        faults: dict[int, Event] = {}
+
+        def on_signal(_caller: int, address: int, blamed: int) -> None:
+            trap = faults.get(address)
+            if (
+                trap
+                and blamed == key
+                and page_of(address) == page
+                and self._scene.root == self._root
+            ):
                 callback(trap)
 
-        self.watch(Kind.TRAP, on_fault, number=Cause.LOAD_PAGE_FAULT)
+        self.watch(
+            Kind.TRAP,
+            lambda trap: faults.update({trap.address: trap}),
+            number=Cause.LOAD_PAGE_FAULT,
+        )
+        self.watch(
+            Kind.TRAP, lambda trap: faults.pop(trap.address, None), number=Cause.STORE_PAGE_FAULT
+        )
+        stops.on_alarm(self._scene, "force_sig_pkuerr", on_signal)
 
     def on_tagged(self, page: int, callback: Callable[[Event, int], None]) -> None:
         """Calls back with the ecall of a pkey_mprotect() that covered the page, and its key."""

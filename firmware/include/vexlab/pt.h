@@ -16,6 +16,13 @@ static inline __attribute__((always_inline)) unsigned int lw_pt(const void *addr
 	return value;
 }
 
+/* Sets the snonzero CSR unless the word is zero. */
+static inline __attribute__((always_inline)) void scan_pt(const void *address)
+{
+	__asm__ volatile(".insn i %1, %2, x0, %0" ::"m"(*(const unsigned int *)address),
+			 "i"(LW_PT_OPCODE), "i"(LW_PT_FUNCT3));
+}
+
 static inline __attribute__((always_inline)) void sw_pt(void *address, unsigned int value)
 {
 	__asm__ volatile(".insn s %2, %3, %z1, %0"

@@ -38,7 +38,7 @@ bool is_return_address(rtx operand)
 /* No later pass moves an instruction across assembly that has no operands. */
 void emit_assembly_after(const char *text, rtx_insn *instruction)
 {
-	rtx assembly = gen_rtx_ASM_INPUT_loc(VOIDmode, text, UNKNOWN_LOCATION);
+	rtx assembly = gen_rtx_ASM_INPUT_loc(VOIDmode, text, BUILTINS_LOCATION);
 
 	MEM_VOLATILE_P(assembly) = 1;
 	emit_insn_after(assembly, instruction);

@@ -12,8 +12,8 @@
 /* The first key that a program allocates. As a constant, it needs no register. */
 #define SHADOW_STACK_KEY 1
 
-#define SHADOW_TEXT_OF(text) #text
-#define SHADOW_TEXT(text) SHADOW_TEXT_OF(text)
+#define SHADOW_TEXT_OF(...) #__VA_ARGS__
+#define SHADOW_TEXT(...) SHADOW_TEXT_OF(__VA_ARGS__)
 #define WRPKRI(rights)                                                                             \
 	SHADOW_TEXT(.insn i KEY_OPCODE, WRPKRI_FUNCT3, x0, x0, SHADOW_STACK_KEY * 4 + rights) "\n"
 

@@ -120,7 +120,7 @@ static SEPARATE void jump_with_saved_top_moved(int bytes)
 {
 	if (setjmp(jump))
 		return;
-	for (size_t i = 0; i < sizeof(jump) / sizeof(uintptr_t); i++) {
+	for (size_t i = 0; i * sizeof(uintptr_t) < sizeof(jump); i++) {
 		if (((uintptr_t *)jump)[i] == (uintptr_t)shadow_top())
 			((uintptr_t *)jump)[i] += bytes;
 	}

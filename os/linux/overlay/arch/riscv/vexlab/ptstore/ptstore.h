@@ -31,6 +31,7 @@ phys_addr_t region_limit(void);
 bool region_grow(void);
 
 /* tables.c */
+void tables_init(void);
 void tables_add_pages(void *start, void *end);
 void table_in_use_alarm(void *table);
 

@@ -104,6 +104,7 @@ void __init pt_protect_tables(void)
 	}
 	must_succeed(firmware(SBI_SECURE_REGION_SET, end, access, 0));
 
+	tables_init();
 	tables_add_pages(__va(next_boot_table), __va(end));
 	/* These two roots map the kernel writable. Left as they are, an attacker could reuse them.
 	 */

@@ -19,8 +19,17 @@
 #define UNROLL 32
 #define UNROLLED _Pragma("GCC unroll 32")
 
+/* The kernel maps nothing above its map of RAM, so most of a root's top quarter stays zero. */
+#define FIRST_KERNEL_ENTRY round_down(USER_PTRS_PER_PGD, UNROLL)
+static int end_of_kernel_entries __ro_after_init;
+
 struct free_tables free_tables;
 static bool out_of_tables;
+
+void __init tables_init(void)
+{
+	end_of_kernel_entries = round_up(pgd_index((unsigned long)high_memory - 1) + 1, UNROLL);
+}
 
 void pt_free_table(void *table)
 {
@@ -46,16 +55,16 @@ void tables_add_pages(void *start, void *end)
 		pt_free_table(page);
 }
 
+/* Nothing preempts the kernel, and no interrupt handler scans, so the CSR is ours throughout. */
 static bool is_all_zeros(const u32 *table)
 {
-	u32 bits = 0;
-
+	csr_write(CSR_SNONZERO, 0);
 	for (const u32 *entry = table; entry < table + PTRS_PER_PTE; entry += UNROLL) {
 		UNROLLED
 		for (int i = 0; i < UNROLL; i++)
-			bits |= lw_pt(entry + i);
+			scan_pt(entry + i);
 	}
-	return !bits;
+	return !csr_read(CSR_SNONZERO);
 }
 
 void __alarm table_in_use_alarm(void *table)
@@ -113,9 +122,11 @@ pgd_t *pt_alloc_root(void)
 	if (!root)
 		return NULL;
 
-	UNROLLED
-	for (int i = USER_PTRS_PER_PGD; i < PTRS_PER_PGD; i++)
-		sw_pt(root + i, lw_pt(swapper_pg_dir + i));
+	for (int first = FIRST_KERNEL_ENTRY; first < end_of_kernel_entries; first += UNROLL) {
+		UNROLLED
+		for (int i = 0; i < UNROLL; i++)
+			sw_pt(root + first + i, lw_pt(swapper_pg_dir + first + i));
+	}
 	if (tokens_on())
 		token_root_created(root);
 	return root;
@@ -128,6 +139,6 @@ void pt_free_root(pgd_t *root)
 	if (tokens_on()) {
 		token_root_destroyed(root); /* check: token-forgets-freed-root */
 	}
-	wipe(entries + round_down(USER_PTRS_PER_PGD, UNROLL), entries + PTRS_PER_PGD);
+	wipe(entries + FIRST_KERNEL_ENTRY, entries + end_of_kernel_entries);
 	pt_free_table(root);
 }
