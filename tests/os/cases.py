@@ -21,7 +21,7 @@ def cases_of(file, guards=None, *, without=()):
     ]
 
 
-def assert_passes(guest, program, case):
-    result = guest.run_program(program, [case], limit=LIMIT)
+def assert_passes(guest, program, case, **options):
+    result = guest.run_program(program, [case], limit=LIMIT, **options)
     outcome = (result.status, result.stdout, result.stderr.decode(), guest.console())
-    assert outcome == (0, b"passed\n", "", "")
+    assert outcome == (0, b"passed\n", "", ""), outcome

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab.build import downloads
-from vexlab.build.cache import MAKE, Job, artifact
+from vexlab.build.cache import MAKE, Job, apply_patches, artifact
 from vexlab.build.toolchain import ARCH_FLAGS, BARE_GCC, CROSS, GCC
+from vexlab.paths import SOURCES
+
+_PATCHES = SOURCES / "os/linux/user/musl_patches"
 
 # Debian's compiler defaults to 64-bit, position-independent, dynamic programs with glibc.
 _SPECS = """\
@@ -60,8 +63,10 @@ def sysroot(options: Sequence[str] = ()) -> Path:
     kernel_headers = _kernel_headers()
 
     def build(job: Job) -> None:
+        shutil.copytree(musl, job.work, dirs_exist_ok=True)
+        apply_patches(job, _PATCHES, job.work)
         job.run(
-            *(musl / "configure", f"--prefix={job.out}", "--target=riscv32", "--disable-shared"),
+            *("./configure", f"--prefix={job.out}", "--target=riscv32", "--disable-shared"),
             *(f"CROSS_COMPILE={CROSS}", f"CFLAGS={' '.join([*ARCH_FLAGS, *options])} -fno-pie"),
         )
         job.run(*MAKE, "install")
@@ -74,7 +79,9 @@ def sysroot(options: Sequence[str] = ()) -> Path:
         wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         wrapper.chmod(0o755)
 
-    return artifact("musl", "Building musl", [musl, kernel_headers, GCC, BARE_GCC, *options], build)
+    return artifact(
+        "musl", "Building musl", [musl, _PATCHES, kernel_headers, GCC, BARE_GCC, *options], build
+    )
 
 
 def compiler() -> Path:

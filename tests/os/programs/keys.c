@@ -208,6 +208,23 @@ CASE(rights_across_signals)
 	EXPECT(*page == 9 && pkey_get(shared_key) == 0);
 }
 
+static sigset_t blocked_in_handler;
+
+static void note_mask(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)info, (void)context;
+	sigprocmask(SIG_BLOCK, NULL, &blocked_in_handler);
+}
+
+/* A key fault in a handler could not be caught otherwise. It needs our patch to musl. */
+CASE(a_handler_blocks_only_its_own_signal)
+{
+	handle(SIGUSR1, note_mask, 0);
+	raise(SIGUSR1);
+	for (int signal = 1; signal < 32; signal++)
+		EXPECT(sigismember(&blocked_in_handler, signal) == (signal == SIGUSR1));
+}
+
 CASE(key_tables_leak_nothing)
 {
 	long before = region("pages_used");

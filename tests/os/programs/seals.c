@@ -231,7 +231,9 @@ CASE(what_seals_leave_alone)
 {
 	open_log(new_pages(1, 0));
 	seal_domain();
+	pkey_set(key, 0);
 	EXPECT(!mlock(log_page, PAGE) && !madvise(log_page, PAGE, MADV_RANDOM));
+	pkey_set(key, PKEY_DISABLE_WRITE);
 	EXPECT(refusal(STORE, new_pages(1, key)) == key && !munmap(new_pages(1, 0), PAGE));
 
 	/* A key with no pages left may be freed, and comes back with no seals. */
