@@ -43,17 +43,20 @@ class Attack:
         watch: Callable[[Any], None] = runpy.run_path(str(self.folder / "rules.py"))["watch"]
         return watch
 
-    def reference_program(self) -> bytes:
-        return programs.own_program(
-            [self.folder / "attack.c", *LIBRARY], LIBRARY_OPTIONS
-        ).read_bytes()
+    def reference_program(self, debug: bool = False) -> bytes:
+        sources = [self.folder / "attack.c", *LIBRARY]
+        return programs.own_program(sources, _options(debug)).read_bytes()
 
 
-def compile_attack(source: Path) -> bytes:
-    return programs.user_program(source, LIBRARY, LIBRARY_OPTIONS)
+def _options(debug: bool) -> list[str]:
+    return [*LIBRARY_OPTIONS, *(["-g"] if debug else [])]
 
 
-def _load(manifest: Path) -> Attack:
+def compile_attack(source: Path, debug: bool = False) -> bytes:
+    return programs.user_program(source, LIBRARY, _options(debug))
+
+
+def load(manifest: Path) -> Attack:
     try:
         return Attack(manifest.parent, **tomllib.loads(manifest.read_text(encoding="utf-8-sig")))
     except (TypeError, ValueError) as error:
@@ -64,7 +67,7 @@ def _load(manifest: Path) -> Attack:
 
 @cache
 def all_attacks() -> dict[str, Attack]:
-    return {path.parent.name: _load(path) for path in sorted(EXPLOITS.glob("*/attack.toml"))}
+    return {path.parent.name: load(path) for path in sorted(EXPLOITS.glob("*/attack.toml"))}
 
 
 def find(name: str) -> Attack:

@@ -1,7 +1,9 @@
 """Runs a program with no firmware or kernel under it, the way riscv-tests expect."""
 
 from collections.abc import Callable
+from typing import Protocol
 
+from vexlab.build.soc import Region
 from vexlab.elf import Executable
 from vexlab.errors import LabError
 from vexlab.events import Event, Kind
@@ -10,7 +12,17 @@ from vexlab.machine import Channel, Machine
 MAX_FILE_BYTES = 64 << 20
 
 
-def load(machine: Machine, program: Executable) -> None:
+class Memory(Protocol):
+    """A Machine, or an image for an emulator."""
+
+    ram: Region
+
+    def read(self, physical: int, size: int) -> bytes: ...
+
+    def write(self, physical: int, data: bytes) -> None: ...
+
+
+def load(machine: Memory, program: Executable) -> None:
     ram = machine.ram
     for segment in program.segments:
         # The linker's default scripts put the ELF headers just below the first section.

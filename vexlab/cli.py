@@ -13,6 +13,7 @@ from vexlab import commands, host
 from vexlab.build import shadow_stack
 from vexlab.defenses import NONE, Defenses
 from vexlab.errors import LabError
+from vexlab.seeing.commands import show_walk
 
 STATUS_ERROR = 2
 
@@ -44,6 +45,7 @@ def _parser() -> ArgumentParser:
             "help": "the same seed gives the same run (default: 1)",
         },
         "--json": {"action": "store_true", "help": "print JSON"},
+        "--gdb": {"action": "store_true", "help": "wait for GDB before the first instruction"},
         "--tests": {"action": "store_true", "help": "include what the test suite needs"},
     }
 
@@ -59,10 +61,19 @@ def _parser() -> ArgumentParser:
     add("setup", commands.setup, "install what this machine is missing", "--tests")
     add("build", commands.build, "build and boot the simulated system", "--defenses")
 
-    shell = add("shell", commands.shell, "open the guest's console", "--defenses", "--seed")
+    shell = add(
+        "shell", commands.shell, "open the guest's console", "--defenses", "--seed", "--gdb"
+    )
     shell.add_argument("--root", action="store_true", help="be root instead of uid 1000")
 
-    run = add("run", commands.run, "run a program in the guest as uid 1000", "--defenses", "--seed")
+    run = add(
+        "run",
+        commands.run,
+        "run a program in the guest as uid 1000",
+        "--defenses",
+        "--seed",
+        "--gdb",
+    )
     run.add_argument("file", type=Path, metavar="FILE.c|ELF")
     run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
     run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
@@ -76,6 +87,16 @@ def _parser() -> ArgumentParser:
     own = attack.add_mutually_exclusive_group()
     own.add_argument("--source", type=Path, metavar="FILE.c", help="your attack for the same goal")
     own.add_argument("--image", type=Path, metavar="ELF", help="the same, already compiled")
+    seen = attack.add_mutually_exclusive_group()
+    seen.add_argument("--gdb", **shared["--gdb"])
+    seen.add_argument("--report", type=Path, metavar="FILE.html", help="write a page about the run")
+    seen.add_argument("--waves", type=Path, metavar="FILE.vcd", help="record the decisive cycles")
+
+    walk = add(
+        "walk", show_walk, "walk the tables for an address", "--defenses", "--seed", "--json"
+    )
+    walk.add_argument("address", metavar="ADDRESS|SYMBOL")
+    walk.add_argument("--program", type=Path, metavar="FILE.c|ELF", help="in it, as it exits")
 
     add(
         "matrix", commands.show_matrix, "run every attack against every defense", "--seed", "--json"

@@ -5,20 +5,24 @@ import os
 import sys
 import textwrap
 from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from pathlib import Path
 
 from vexlab import attacks, bare, console, defenses, host, matrix, progress
 from vexlab.bench import suite
-from vexlab.build import boot, programs, simulator
+from vexlab.build import boot, programs, shadow_stack, simulator
 from vexlab.build.cache import in_parallel
 from vexlab.build.rootfs import STUDENT_UID
 from vexlab.elf import Executable
 from vexlab.errors import LabError
 from vexlab.explain import explain
-from vexlab.guest import MAX_PROGRAM_BYTES, Ending, Guest, Result
+from vexlab.guest import Ending, Guest, Result
 from vexlab.judge import trial
+from vexlab.judge.verdict import Verdict
 from vexlab.machine import Channel, Machine
+from vexlab.seeing import gdb, waves
+from vexlab.seeing.report import Reporter
+from vexlab.user_files import write_user_file
 
 # As timeout(1) and env(1) use them, so that they stand apart from most programs' own.
 STATUS_TIMED_OUT = 124
@@ -27,7 +31,10 @@ STATUS_MACHINE_STOPPED = 125
 
 def _needs(options: Namespace) -> tuple[host.Need, ...]:
     return (
-        host.FOR_THE_LAB + host.FOR_THE_SHADOW_STACK + (host.FOR_THE_TESTS if options.tests else ())
+        host.FOR_THE_LAB
+        + host.FOR_THE_SHADOW_STACK
+        + host.FOR_DEBUGGING
+        + (host.FOR_THE_TESTS if options.tests else ())
     )
 
 
@@ -60,17 +67,25 @@ def _exit_status(result: Result) -> int:
     return STATUS_TIMED_OUT if result.ending is Ending.LIMIT else STATUS_MACHINE_STOPPED
 
 
+def _debugger(
+    options: Namespace, guest: Guest, system: boot.System, program: bytes | None = None
+) -> AbstractContextManager[None]:
+    return gdb.debugger(guest, system, program) if options.gdb else nullcontext()
+
+
 def shell(options: Namespace) -> int:
-    with Guest(boot.system(options.defenses), options.seed) as guest:
+    system = boot.system(options.defenses)
+    with Guest(system, options.seed) as guest, _debugger(options, guest, system):
         progress.say(f"defenses: {options.defenses}. Leave with `exit` or {console.QUIT_KEY_NAME}.")
         result = console.shell(guest, 0 if options.root else STUDENT_UID)
     return 0 if result.ending in (Ending.STOPPED, Ending.HALTED) else _exit_status(result)
 
 
 def _run_bare(options: Namespace) -> int:
-    if options.defenses.enabled or options.arguments:
+    if options.defenses.enabled or options.arguments or options.gdb:
         raise LabError(
-            "A bare program has no kernel to take defenses or arguments.", "Leave them out."
+            "A bare program has no kernel to take defenses, arguments or a debugger.",
+            "Leave them out.",
         )
     program = Executable(options.file, bare.MAX_FILE_BYTES)
     with Machine(simulator.library()) as machine:
@@ -86,24 +101,19 @@ def _run_bare(options: Namespace) -> int:
     return min(status, 255)
 
 
-def _is_c_source(path: Path) -> bool:
-    return path.suffix.lower() == ".c"
-
-
 def run(options: Namespace) -> int:
-    if options.shadow_stack and (options.bare or not _is_c_source(options.file)):
+    if options.shadow_stack and (options.bare or not programs.is_c_source(options.file)):
         raise LabError(
             "A shadow stack is added when a Linux program is compiled.",
             "Give a C file, or leave out --shadow-stack.",
         )
     if options.bare:
         return _run_bare(options)
-    if _is_c_source(options.file):
-        program = programs.user_program(options.file, shadow_stack_form=options.shadow_stack)
-    else:
-        program = Executable(options.file, MAX_PROGRAM_BYTES).contents
+    compiler = shadow_stack.compiler(options.shadow_stack) if options.shadow_stack else None
+    program = programs.from_file(options.file, options.gdb, compiler)
 
-    with Guest(boot.system(options.defenses), options.seed) as guest:
+    system = boot.system(options.defenses)
+    with Guest(system, options.seed) as guest, _debugger(options, guest, system, program):
         guest.read_stdin = lambda: os.read(0, 1 << 16)
         guest.write_output = _write
         result = guest.run_program(program, options.arguments, limit=options.max_cycles)
@@ -112,19 +122,37 @@ def run(options: Namespace) -> int:
     return _exit_status(result)
 
 
+def _judge(chosen: attacks.Attack, program: bytes, options: Namespace) -> Verdict:
+    system = boot.system(options.defenses)
+    if options.gdb:
+        host_program = trial.host_for(chosen, options.defenses)
+        symbols = host_program.elf if host_program else None
+        with gdb.DebuggedTrial(system, program, symbols) as onlooker:
+            return trial.judge(chosen, program, system, options.seed, onlooker)
+
+    reporter = Reporter() if options.report else None
+    verdict = trial.judge(chosen, program, system, options.seed, reporter)
+    if reporter:
+        page = reporter.page(chosen, verdict, str(options.defenses))
+        write_user_file(options.report, page.encode())
+    if options.waves:
+        waves.record(options.waves, chosen, program, system, verdict)
+    return verdict
+
+
 def attack(options: Namespace) -> int:
     chosen = attacks.find(options.name)
     try:
         if options.source:
-            program = attacks.compile_attack(options.source)
+            program = attacks.compile_attack(options.source, options.gdb)
         elif options.image:
-            program = Executable(options.image, MAX_PROGRAM_BYTES).contents
+            program = Executable(options.image, programs.MAX_PROGRAM_BYTES).contents
         else:
-            program = chosen.reference_program()
+            program = chosen.reference_program(options.gdb)
     except programs.CompileError as error:
         verdict = trial.not_run(chosen, options.defenses, options.seed, error.cause)
     else:
-        verdict = trial.judge(chosen, program, boot.system(options.defenses), options.seed)
+        verdict = _judge(chosen, program, options)
     print(
         json.dumps(verdict.as_json()) if options.json else explain(verdict, str(options.defenses))
     )

@@ -20,6 +20,8 @@ _END_OF_FILE_KEY = b"\x04"
 _STDIN = 0
 # Enough for the last words of a shell or of a panic to reach the UART.
 DRAIN_CYCLES = 400_000
+# A debugger's Ctrl-C is noticed between waits.
+LONGEST_WAIT_SECONDS = 0.25
 
 
 @contextmanager
@@ -69,7 +71,7 @@ class _Console:
         elif self._interactive:
             # Idle time passes at the wall clock's rate, so that waiting costs no CPU.
             start = time.monotonic()
-            self._forward_keys(idle.value / self._clock_hz)
+            self._forward_keys(min(idle.value / self._clock_hz, LONGEST_WAIT_SECONDS))
             self._machine.skip(min(idle.value, int((time.monotonic() - start) * self._clock_hz)))
         else:
             self._feed_script()

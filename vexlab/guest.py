@@ -15,8 +15,6 @@ from vexlab.machine import Channel, Machine
 from vexlab.riscv import Cause, Csr, Privilege
 from vexlab.symbols import KernelSymbols
 
-# The guest holds a program twice while it arrives, in 32 MiB of RAM.
-MAX_PROGRAM_BYTES = 8 << 20
 PROGRAM_PATH = "/tmp/program"
 
 

@@ -58,6 +58,8 @@ FOR_THE_SHADOW_STACK = (
     Need("gcc-plugin.h", _plugin_package(), "builds the shadow stack's compiler pass"),
 )
 
+FOR_DEBUGGING = (Need("gdb-multiarch", "gdb-multiarch", "debugs the guest"),)
+
 FOR_THE_BENCHMARKS = (
     Need("event2/event.h", "libevent-dev", "builds litex_sim, to compare speeds"),
     Need("json-c/json.h", "libjson-c-dev", "builds litex_sim, to compare speeds"),
@@ -68,6 +70,7 @@ FOR_THE_TESTS = (
     *FOR_THE_BENCHMARKS,
     Need("qemu-system-riscv32", "qemu-system-misc", "is the core's reference in tests"),
     Need("clang-format", "clang-format", "checks the layout of C and C++"),
+    Need("chromium", "chromium", "shows the HTML report in tests"),
     Need("git", "git", "lists the files to check"),
 )
 

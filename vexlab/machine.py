@@ -1,6 +1,7 @@
 """One simulated SoC: its memory, its streams, and the loop that hands its events to callbacks."""
 
 import ctypes
+import math
 import os
 from collections.abc import Callable, Iterable
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
@@ -26,6 +27,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "save": (None, c_char_p),
     "restore": (None, c_char_p),
     "watch": (None, POINTER(Watch)),
+    "unwatch": (None, c_uint32),
+    "record_waves": (None, c_char_p),
     "skip": (None, c_uint32),
     "next_event": (c_bool, c_uint64, POINTER(Event)),
     "cycles": (c_uint64,),
@@ -74,6 +77,9 @@ class Machine:
         self.on_output: Callback = lambda _event: None
         self.on_idle: Callback = self._skip_to_timer
         self.on_slice: Callable[[], object] = lambda: None
+        # Called after each of those last two, with the idle event if there is one.
+        self.pollers: list[Callable[[Event | None], object]] = []
+        self._alarms: dict[int, Callable[[], object]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -159,8 +165,11 @@ class Machine:
         value: Span = ANY,
         number: Span = ANY,
         privileges: Iterable[Privilege] = tuple(Privilege),
-    ) -> None:
-        """Calls back, with the machine paused, for each event that matches every filter."""
+    ) -> int:
+        """Calls back, with the machine paused, for each event that matches every filter.
+
+        The result is for `unwatch`.
+        """
         bounds = (
             (span, span) if isinstance(span, int) else (span.start, span.stop - 1)
             for span in (pc, physical, value, number)
@@ -168,6 +177,19 @@ class Machine:
         modes = sum(1 << privilege for privilege in privileges)
         self._call("watch", Watch(kind, len(self._watchers), modes, *bounds))
         self._watchers.append(callback)
+        return len(self._watchers) - 1
+
+    def unwatch(self, watch: int) -> None:
+        self._call("unwatch", watch)
+        # Its event for this cycle may be waiting already.
+        self._watchers[watch] = lambda _event: None
+
+    def record_waves(self, file: Path) -> None:
+        """From now until the machine is closed. The library must have been built with waves."""
+        self._call("record_waves", os.fsencode(file))
+
+    def at_cycle(self, cycle: int, callback: Callable[[], object]) -> None:
+        self._alarms[max(cycle, self.cycles)] = callback
 
     def stop(self, _event: Event | None = None) -> None:
         """Makes `run` return. It may be given to `watch` as the callback."""
@@ -187,15 +209,23 @@ class Machine:
         end = None if limit is None else self.cycles + limit
         self._stopped = False
         while not self._stopped:
-            budget = SLICE_CYCLES if end is None else min(SLICE_CYCLES, end - self.cycles)
+            now = self.cycles
+            until = min(now + SLICE_CYCLES, *self._alarms, math.inf if end is None else end)
             event = Event()
-            if self._call("next_event", budget, event):
+            if self._call("next_event", int(until) - now, event):
                 self._dispatch(event)
-            elif budget == 0:
+            elif self.cycles in self._alarms:
+                self._alarms.pop(self.cycles)()
+            elif self.cycles == end:
                 return False
             else:
                 self.on_slice()
+                self._poll(None)
         return True
+
+    def _poll(self, idle: Event | None) -> None:
+        for poller in self.pollers:
+            poller(idle)
 
     def _dispatch(self, event: Event) -> None:
         match event.kind:
@@ -205,5 +235,6 @@ class Machine:
                 self.on_output(event)
             case Kind.IDLE:
                 self.on_idle(event)
+                self._poll(event)
             case _:
                 self._watchers[event.watch](event)

@@ -21,8 +21,12 @@ def root_in(satp: int) -> int:
     return (satp & _FRAME_MASK) * PAGE_SIZE
 
 
+def is_keyed(entry: int) -> bool:
+    return bool(entry & _KEYED and entry & Pte.U)
+
+
 def page_in(entry: int) -> int:
-    return ((entry & ~_KEYED if entry & Pte.U else entry) >> 10) * PAGE_SIZE
+    return ((entry ^ _KEYED * is_keyed(entry)) >> 10) * PAGE_SIZE
 
 
 def points_to_table(entry: int) -> bool:

@@ -37,6 +37,7 @@ class Csr(IntEnum):
     SSCRATCH = 0x140
     SEPC = 0x141
     SATP = 0x180
+    PMPCFG0 = 0x3A0
     PMPADDR0 = 0x3B0
 
 

@@ -1,4 +1,4 @@
-"""Reading a file that the user named."""
+"""Reading or writing a file that the user named."""
 
 from pathlib import Path
 
@@ -19,3 +19,12 @@ def read_user_file(path: Path, max_bytes: int) -> bytes:
             "Make it smaller; `riscv64-linux-gnu-strip -g` removes a program's debug information.",
         )
     return contents
+
+
+def write_user_file(path: Path, contents: bytes) -> None:
+    try:
+        path.write_bytes(contents)
+    except OSError as error:
+        raise LabError(
+            f"Cannot write {path}: {error.strerror}.", "Name a file in a folder that you can write."
+        ) from error

@@ -40,6 +40,7 @@ class KeySealPlugin(camEntries: Int) extends Plugin[VexRiscv] {
     val word = execute.input(PC) >> 2
     val changesRights = execute.input(IS_KEY_INSTRUCTION) && writesOneKey(funct3Of(execute.input(INSTRUCTION))) && csr.isUser()
 
+    // task: check
     val hits = Vec((cam.valid zip cam.keys).map { case (valid, cachedKey) => valid && cachedKey === key })
     val entry = OHToUInt(hits)
     val isSealed = sealedRow(columnOf(key))
@@ -49,6 +50,7 @@ class KeySealPlugin(camEntries: Int) extends Plugin[VexRiscv] {
       csr.refuse setWhen (word < start) // check: sealed-range-start
       csr.refuse setWhen (word >= end) // check: sealed-range-end
     }
+    // end of task
 
     val loading = new Area {
       val instruction = memory.input(INSTRUCTION)

@@ -52,8 +52,10 @@ class PrivilegeRulesPlugin extends Plugin[VexRiscv] {
     val supervisor = csr.isSupervisor()
     val refuse = csr.refuse
 
+    // task: flushes
     refuse setWhen (instruction === SFENCE_VMA && user) // check: sfence-not-in-user-mode
     refuse setWhen (instruction === SFENCE_VMA && supervisor && tvm) // check: tvm-traps-sfence
+    // end of task
     refuse setWhen (instruction === SRET && supervisor && tsr) // check: tsr-traps-sret
     refuse setWhen (instruction === WFI && user) // check: wfi-not-in-user-mode
     refuse setWhen (instruction === WFI && supervisor && tw) // check: tw-traps-wfi

@@ -45,6 +45,7 @@ class SecureRegionPlugin extends Plugin[VexRiscv] {
 
     pmp.claimConfigBit(Isa.PMPCFG_SECURE_BIT)
     pmp.addRule { (access, decision) =>
+      // task: rule
       access.requester match {
         case Requester.Data =>
           when(pipeline.memory.input(IS_TABLE_ACCESS)) {
@@ -54,14 +55,17 @@ class SecureRegionPlugin extends Plugin[VexRiscv] {
         case Requester.Walker => decision.allow setWhen (isSecure(decision))
         case Requester.Fetch  =>
       }
+      // end of task
     }
   }
 
   override def build(pipeline: VexRiscv): Unit = {
+    // task: user-mode
     val decoder = pipeline.service(classOf[DecoderService])
     val inUserMode = pipeline.service(classOf[PrivilegeService]).isUser()
     when(pipeline.decode.input(IS_TABLE_ACCESS) && inUserMode) {
       decoder.forceIllegal() // check: table-access-not-in-user-mode
     }
+    // end of task
   }
 }

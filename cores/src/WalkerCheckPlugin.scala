@@ -9,6 +9,7 @@ import vexriscv.VexRiscv
 import vexriscv.plugin.{CsrInterface, Plugin}
 
 class WalkerCheckPlugin extends Plugin[VexRiscv] {
+  // task: plugin
   var enabled: Bool = null
 
   override def setup(pipeline: VexRiscv): Unit = {
@@ -22,4 +23,5 @@ class WalkerCheckPlugin extends Plugin[VexRiscv] {
 
   override def build(pipeline: VexRiscv): Unit =
     pipeline.service(classOf[CsrInterface]).rw(CSR.SATP, Isa.SATP_WALKER_CHECK_BIT, enabled)
+  // end of task
 }

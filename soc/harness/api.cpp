@@ -12,6 +12,8 @@ void machine_reset(Machine* machine, uint32_t entry) { machine->reset(entry); }
 void machine_save(Machine* machine, const char* path) { machine->save(path); }
 void machine_restore(Machine* machine, const char* path) { machine->restore(path); }
 void machine_watch(Machine* machine, const Watch* watch) { machine->observer.add(*watch); }
+void machine_unwatch(Machine* machine, uint32_t id) { machine->observer.remove(id); }
+void machine_record_waves(Machine* machine, const char* path) { machine->record_waves(path); }
 void machine_skip(Machine* machine, uint32_t cycles) { machine->skip(cycles); }
 
 // Returns false if `limit` cycles passed without an event.

@@ -8,6 +8,7 @@
 #include "observer.h"
 #include "ram.h"
 #include "streams.h"
+#include "waves.h"
 
 class Machine {
  public:
@@ -17,6 +18,8 @@ class Machine {
   Observer observer{ram, events};
   // Cycles simulated. Skipped idle time counts only in `now`.
   uint64_t cycles = 0;
+
+  ~Machine() { waves_.close(); }
 
   uint64_t now() const { return soc_.timer_now; }
 
@@ -35,6 +38,8 @@ class Machine {
 
   // Moves the timer on by this many cycles during the next step.
   void skip(uint32_t idle_cycles) { soc_.timer_skip = idle_cycles; }
+
+  void record_waves(const char* path) { waves_.open(soc_, path); }
 
   void save(const char* path) {
     VerilatedSave out;
@@ -60,8 +65,10 @@ class Machine {
   void clock() {
     soc_.sys_clock = 0;
     soc_.eval();
+    waves_.dump(cycles, false);
     soc_.sys_clock = 1;
     soc_.eval();
+    waves_.dump(cycles, true);
   }
 
   void step() {
@@ -107,6 +114,7 @@ class Machine {
   }
 
   VerilatedContext context_;
+  Waves waves_{context_};
   Vsoc soc_{&context_};
   unsigned asleep_for_ = 0;
 };

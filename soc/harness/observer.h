@@ -1,8 +1,10 @@
 // Reads the core's probe (cores/src/ProbePlugin.scala) once a cycle and turns it into events.
 //
-// At an event, RAM holds every earlier store, and a Store event's own data is not there yet.
+// At an event, RAM and the registers hold what every earlier instruction wrote, and nothing of the
+// event's own instruction yet.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -21,7 +23,9 @@
 struct Observed {
   // Retired in each privilege mode.
   uint64_t instructions[4];
-  uint32_t registers[32];
+  // The last one takes the writes of instructions that have no result.
+  uint32_t registers[33];
+  uint32_t pending_register, pending_value;
   // What software last wrote to each CSR.
   uint32_t csrs[4096];
   Event walk, fault;
@@ -35,7 +39,14 @@ class Observer {
 
   void add(const Watch& watch) { watches_[static_cast<unsigned>(watch.kind)].push_back(watch); }
 
+  void remove(uint32_t id) {
+    auto has_id = [id](const Watch& watch) { return watch.id == id; };
+    for (auto& some : watches_)
+      some.erase(std::remove_if(some.begin(), some.end(), has_id), some.end());
+  }
+
   void sample(const Vsoc___024root& soc) {
+    state.registers[state.pending_register] = state.pending_value;
     if (PROBE(access)) on_access(soc);
     if (PROBE(retire)) on_retire(soc);
     if (VL_UNLIKELY(PROBE(walk))) on_walk(soc);
@@ -95,7 +106,8 @@ class Observer {
 
   void on_retire(const Vsoc___024root& soc) {
     state.instructions[PROBE(privilege)]++;
-    if (PROBE(writesRegister)) state.registers[PROBE(instruction) >> 7 & 31] = PROBE(result);
+    state.pending_register = PROBE(writesRegister) ? PROBE(instruction) >> 7 & 31 : 32;
+    state.pending_value = PROBE(result);
     if (VL_UNLIKELY(PROBE(key_written))) on_key_write(soc);
     for (const Watch& watch : watches(Kind::Retire)) {
       if (watch.pc[0] <= PROBE(pc) && PROBE(pc) <= watch.pc[1])

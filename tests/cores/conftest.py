@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.cores.address_space import AddressSpace
-from tests.cores.hart import Hart
 from vexlab.build import simulator
+from vexlab.directed.address_space import AddressSpace
+from vexlab.directed.hart import Hart
 from vexlab.machine import Machine
 
 

@@ -3,7 +3,7 @@
 It has no TLB, no cache and no pipeline, and shares nothing with the core's sources.
 """
 
-from tests.cores.architecture import (
+from vexlab.directed.architecture import (
     ALL_ONES,
     SATP_SV32,
     SATP_WALKER_CHECK,
@@ -14,8 +14,8 @@ from tests.cores.architecture import (
     Status,
     U,
 )
-from tests.cores.hart import illegal
-from tests.cores.monitor import RAM, Trap, Word
+from vexlab.directed.hart import illegal
+from vexlab.directed.monitor import RAM, Trap, Word
 from vexlab.riscv import Pte
 
 TABLE_ACCESSES = (Access.LW_PT, Access.SW_PT)

@@ -4,7 +4,7 @@ import mmap
 import subprocess
 import time
 
-from tests.cores.monitor import RAM
+from vexlab.directed.monitor import RAM
 
 TIMEOUT_SECONDS = 120
 

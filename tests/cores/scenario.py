@@ -8,8 +8,9 @@ import random
 import struct
 from dataclasses import dataclass
 
-from tests.cores.address_space import VIRTUAL, root_slot
-from tests.cores.architecture import (
+from tests.cores.devices import NO_DEVICE
+from vexlab.directed.address_space import VIRTUAL, root_slot
+from vexlab.directed.architecture import (
     ALL_ONES,
     SATP_SV32,
     SATP_WALKER_CHECK,
@@ -23,9 +24,8 @@ from tests.cores.architecture import (
     napot,
     pte,
 )
-from tests.cores.assembler import encoding
-from tests.cores.devices import NO_DEVICE
-from tests.cores.monitor import DATA, RAM, ROOT_ENTRIES
+from vexlab.directed.assembler import encoding
+from vexlab.directed.monitor import DATA, RAM, ROOT_ENTRIES
 from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Privilege, Pte
 
 ROUNDS = 30

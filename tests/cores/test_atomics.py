@@ -5,10 +5,10 @@ import itertools
 
 import pytest
 
-from tests.cores.address_space import USED, VIRTUAL
-from tests.cores.architecture import ALL_ONES, Access, Pmp, S
 from tests.cores.devices import MTIMECMP
-from tests.cores.monitor import DATA, Trap
+from vexlab.directed.address_space import USED, VIRTUAL
+from vexlab.directed.architecture import ALL_ONES, Access, Pmp, S
+from vexlab.directed.monitor import DATA, Trap
 from vexlab.riscv import Cause, Pte
 
 SC = "sc.w a0, a1, (a0)"

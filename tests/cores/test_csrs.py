@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.cores.architecture import ALL_ONES
-from tests.cores.hart import illegal
-from tests.cores.monitor import DATA
+from vexlab.directed.architecture import ALL_ONES
+from vexlab.directed.hart import illegal
+from vexlab.directed.monitor import DATA
 
 # What each reads after a write of all ones.
 WRITABLE = {

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.cores.architecture import Access, Pmp, S, U
-from tests.cores.assembler import encoding
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP, NO_DEVICE, NO_MEMORY
-from tests.cores.hart import illegal
-from tests.cores.monitor import DATA, STAYS_CACHED, Trap
+from vexlab.directed.architecture import Access, Pmp, S, U
+from vexlab.directed.assembler import encoding
+from vexlab.directed.hart import illegal
+from vexlab.directed.monitor import DATA, STAYS_CACHED, Trap
 from vexlab.machine import Channel
 from vexlab.riscv import Cause
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.cores.address_space import VIRTUAL
-from tests.cores.architecture import ALL_ONES, Interrupt, M, Pmp, S, Status, U
 from tests.cores.devices import MSIP, MTIMECMP
-from tests.cores.monitor import DATA, Trap
+from vexlab.directed.address_space import VIRTUAL
+from vexlab.directed.architecture import ALL_ONES, Interrupt, M, Pmp, S, Status, U
+from vexlab.directed.monitor import DATA, Trap
 from vexlab.riscv import Cause
 
 SOFTWARE = Interrupt.SUPERVISOR_SOFTWARE

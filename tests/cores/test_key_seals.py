@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.cores.architecture import S, U
-from tests.cores.hart import completed, illegal
-from tests.cores.keys import (
+from vexlab.directed.architecture import S, U
+from vexlab.directed.hart import completed, illegal
+from vexlab.directed.keys import (
     ALL_ROWS,
     NO_ACCESS,
     RDPKR,
@@ -15,7 +15,7 @@ from tests.cores.keys import (
     WRSEALROW,
     wrpkri,
 )
-from tests.cores.monitor import DATA
+from vexlab.directed.monitor import DATA
 
 KEY, NEIGHBOUR = 0x135, 0x134
 CAM_ENTRIES = 4

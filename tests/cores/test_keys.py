@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from tests.cores import keys
-from tests.cores.address_space import RWX, SATP, USED, VIRTUAL
-from tests.cores.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, Status, U, acting_as
-from tests.cores.hart import completed, illegal
-from tests.cores.keys import (
+from vexlab.directed import keys
+from vexlab.directed.address_space import RWX, SATP, USED, VIRTUAL
+from vexlab.directed.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, Status, U, acting_as
+from vexlab.directed.hart import completed, illegal
+from vexlab.directed.keys import (
     ALL_ROWS,
     KEYED,
     NO_ACCESS,
@@ -22,7 +22,7 @@ from tests.cores.keys import (
     map_keyed,
     wrpkri,
 )
-from tests.cores.monitor import DATA, TABLES, Trap
+from vexlab.directed.monitor import DATA, TABLES, Trap
 from vexlab.riscv import PAGE_SIZE, Cause, Pte
 
 KEY = 0x2A5

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.cores.address_space import LEAVES, ROOT, RWX, USED, VIRTUAL, leaf_slot
-from tests.cores.architecture import SATP_SV32, Access, M, Pmp, S, Status, U, acting_as, pte
 from tests.cores.devices import MTIMECMP, NO_MEMORY
-from tests.cores.hart import completed
-from tests.cores.monitor import DATA, RAM, Trap
+from vexlab.directed.address_space import LEAVES, ROOT, RWX, USED, VIRTUAL, leaf_slot
+from vexlab.directed.architecture import SATP_SV32, Access, M, Pmp, S, Status, U, acting_as, pte
+from vexlab.directed.hart import completed
+from vexlab.directed.monitor import DATA, RAM, Trap
 from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
 
 LOAD, STORE, FETCH = KINDS = (Access.LOAD, Access.STORE, Access.FETCH)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.cores.architecture import ALL_ONES, Access, M, Pmp, S, U, acting_as, napot
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP
-from tests.cores.hart import LAST_PMP_ENTRY, completed
-from tests.cores.monitor import DATA, RAM, STAYS_CACHED, Trap
+from vexlab.directed.architecture import ALL_ONES, Access, M, Pmp, S, U, acting_as, napot
+from vexlab.directed.hart import LAST_PMP_ENTRY, completed
+from vexlab.directed.monitor import DATA, RAM, STAYS_CACHED, Trap
 from vexlab.machine import Channel
 from vexlab.riscv import MEGAPAGE_SIZE, Cause
 

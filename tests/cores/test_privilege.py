@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.cores.architecture import ALL_ONES, ECALL_FROM, M, S, Status, U, mpp
-from tests.cores.hart import completed, illegal
-from tests.cores.monitor import DATA, Trap
+from vexlab.directed.architecture import ALL_ONES, ECALL_FROM, M, S, Status, U, mpp
+from vexlab.directed.hart import completed, illegal
+from vexlab.directed.monitor import DATA, Trap
 from vexlab.riscv import Cause
 
 HANDLER = DATA

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.cores import monitor
-from tests.cores.architecture import Access, M, S, U
-from tests.cores.hart import completed
 from tests.cores.model import TABLE_ACCESSES, Model
-from tests.cores.monitor import Call, Monitor, Trap, Word
 from tests.cores.qemu import Qemu
 from tests.cores.scenario import Attempt, CsrWrite, Scenario
 from vexlab import bare
+from vexlab.directed import monitor
+from vexlab.directed.architecture import Access, M, S, U
+from vexlab.directed.hart import completed
+from vexlab.directed.monitor import Call, Monitor, Trap, Word
 from vexlab.riscv import Cause
 
 SEEDS = range(4)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.cores.address_space import LEAVES, ROOT, RWX, SATP, USED, VIRTUAL
-from tests.cores.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, U, acting_as
 from tests.cores.devices import MTIMECMP
-from tests.cores.hart import LAST_PMP_ENTRY, completed, illegal
-from tests.cores.monitor import DATA, RAM, Trap
+from vexlab.directed.address_space import LEAVES, ROOT, RWX, SATP, USED, VIRTUAL
+from vexlab.directed.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, U, acting_as
+from vexlab.directed.hart import LAST_PMP_ENTRY, completed, illegal
+from vexlab.directed.monitor import DATA, RAM, Trap
 from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
 
 LW_PT, SW_PT = TABLE_ACCESSES = (Access.LW_PT, Access.SW_PT)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.cores.address_space import LEAVES, ROOT, RWX, VIRTUAL, root_slot
-from tests.cores.architecture import Access, S, pte
-from tests.cores.assembler import encoding
-from tests.cores.monitor import DATA, TABLES, Trap
+from vexlab.directed.address_space import LEAVES, ROOT, RWX, VIRTUAL, root_slot
+from vexlab.directed.architecture import Access, S, pte
+from vexlab.directed.assembler import encoding
+from vexlab.directed.monitor import DATA, TABLES, Trap
 from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
 
 OLD, NEW = DATA, DATA + 2 * MEGAPAGE_SIZE

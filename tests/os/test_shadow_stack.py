@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.os.cases import PROGRAMS, assert_passes, cases_of
-from vexlab.build import programs
+from vexlab.build import programs, shadow_stack
 from vexlab.build.toolchain import CROSS
 
 SOURCE = PROGRAMS / "shadow_stack.c"
@@ -27,7 +27,7 @@ NOT_IN_FORM = {
     ],
 )
 def test_case(guest, form, case):
-    program = programs.own_program([SOURCE], shadow_stack_form=form).read_bytes()
+    program = programs.own_program([SOURCE], compiler=shadow_stack.compiler(form)).read_bytes()
     assert_passes(guest("none"), program, case)
 
 
@@ -38,7 +38,7 @@ def test_the_smash_works_with_no_shadow_stack(guest, program):
 
 def test_every_function_that_saves_its_return_address_is_covered():
     """In the program and in its C library."""
-    elf = programs.own_program([SOURCE], ["-g"], "key")
+    elf = programs.own_program([SOURCE], ["-g"], shadow_stack.compiler("key"))
     listing = subprocess.check_output([f"{CROSS}objdump", "-d", elf], text=True)
     functions = dict(re.findall(r"<(\S+)>:\n(.*?)\n\n", listing, re.DOTALL))
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.cores.architecture import Access, Interrupt, Status
 from tests.cores.devices import (
     PLIC_PENDING,
     UART_DATA,
@@ -15,7 +14,8 @@ from tests.cores.devices import (
     plic_priority,
     plic_threshold,
 )
-from tests.cores.monitor import Trap
+from vexlab.directed.architecture import Access, Interrupt, Status
+from vexlab.directed.monitor import Trap
 from vexlab.machine import Channel
 
 LINES = {0: Interrupt.MACHINE_EXTERNAL, 1: Interrupt.SUPERVISOR_EXTERNAL}

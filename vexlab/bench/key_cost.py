@@ -10,13 +10,14 @@ from typing import Any
 from vexlab import progress
 from vexlab.bench import kernel_cost
 from vexlab.bench.measure import CYCLE_LIMIT, Cost, Overhead, on_every_core, reading
-from vexlab.build import boot, rootfs
+from vexlab.build import boot, rootfs, shadow_stack
+from vexlab.build.programs import MAX_PROGRAM_BYTES
 from vexlab.build.shadow_stack import FORMS
 from vexlab.defenses import Defenses
 from vexlab.elf import Executable
 from vexlab.errors import LabError
 from vexlab.events import Event, Kind
-from vexlab.guest import MAX_PROGRAM_BYTES, Guest
+from vexlab.guest import Guest
 from vexlab.tables import table
 
 RIGHTS_SWITCHES = 100_000
@@ -35,9 +36,14 @@ def _text() -> bytes:
     return "".join(lines).encode()
 
 
+def _busybox(form: str | None) -> Executable:
+    folder = rootfs.busybox(shadow_stack.compiler(form) if form else None)
+    return Executable(folder / "busybox", MAX_PROGRAM_BYTES)
+
+
 def _run_applet(system: boot.System, command: list[str], form: str | None) -> tuple[Cost, bytes]:
     """Its cost, from its first instruction to its end, and its output."""
-    busybox = Executable(rootfs.busybox(shadow_stack_form=form) / "busybox", MAX_PROGRAM_BYTES)
+    busybox = _busybox(form)
     starts: list[Cost] = []
     with Guest(system) as guest:
 
@@ -56,7 +62,7 @@ def _run_applet(system: boot.System, command: list[str], form: str | None) -> tu
 def _shadow_stacks(system: boot.System) -> dict[str, Any]:
     commands = kernel_cost.definitions()["shadow-stack"]
     forms = (*reversed(FORMS), None)
-    on_every_core(lambda form: rootfs.busybox(shadow_stack_form=form), forms)
+    on_every_core(_busybox, forms)
     # The slowest come first, so that no core is left with one of them at the end.
     runs = list(product(forms, reversed(commands)))
     with progress.step("Measuring the shadow stacks"):

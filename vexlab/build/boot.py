@@ -15,7 +15,8 @@ from vexlab.events import Event, Kind
 from vexlab.machine import Channel, Machine
 from vexlab.symbols import KernelSymbols
 
-BOOT_CYCLE_LIMIT = 100_000_000
+# A boot takes about 24 million.
+BOOT_CYCLE_LIMIT = 40_000_000
 CONSOLE_TAIL_LINES = 25
 # Enough for a kernel that has begun to panic to say why.
 PANIC_MESSAGE_CYCLES = 400_000
@@ -23,6 +24,10 @@ PANIC_MESSAGE_CYCLES = 400_000
 # Console output is slow to simulate, and `dmesg` has it all anyway. A kernel that limps on after
 # an oops would leave a run hanging.
 _BOOT_ARGUMENTS = "console=liteuart earlycon=liteuart,{uart:#x} quiet oops=panic"
+
+
+class BootError(LabError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
         (job.out / "console.log").write_text(console)
         if not asked_for_job:
             tail = "".join(f"  {line}\n" for line in console.splitlines()[-CONSOLE_TAIL_LINES:])
-            raise LabError(
+            raise BootError(
                 f"Linux did not reach /init in {machine.cycles:,} cycles. The console ends:\n{tail}"
                 f"All of it is in {job.out / 'console.log'}",
                 "Look at your last change to the core, the firmware or the kernel.",

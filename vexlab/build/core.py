@@ -57,23 +57,24 @@ def _vexriscv_classes(patches: Path) -> Path:
     return artifact("vexriscv", "Compiling VexRiscv", inputs, build)
 
 
-def _plugin_classes(upstream: Path, plugins: Path) -> Path:
+def _plugin_classes(upstream: Path, plugins: Path, strict: bool) -> Path:
     def build(job: Job) -> None:
         isa = job.work / "Isa.scala"
         isa.write_text(headers.isa_scala())
-        warnings = ("-deprecation", "-Xlint:unused", "-Xfatal-warnings")
+        warnings = ("-deprecation", "-Xlint:unused", "-Xfatal-warnings") if strict else ()
         # SpinalHDL's syntax rests on these two language features.
         features = "-language:postfixOps,reflectiveCalls"
         _scalac(job, [isa, *plugins.glob("*.scala")], [upstream], features, *warnings)
 
-    inputs = [upstream, plugins, headers.isa_scala()]
+    inputs = [upstream, plugins, strict, headers.isa_scala()]
     return artifact("plugins", "Compiling the core's plugins", inputs, build)
 
 
 def verilog(without: Sequence[str] = (), cores: Path = CORES) -> Path:
     """The `linux` profile, less the plugins whose class names are in `without`."""
     upstream = _vexriscv_classes(cores / "patches")
-    plugins = _plugin_classes(upstream, cores / "src")
+    # A changed copy is a student's work in progress, or a mutant.
+    plugins = _plugin_classes(upstream, cores / "src", strict=cores == CORES)
 
     def build(job: Job) -> None:
         job.run(*_JAVA, "-cp", _class_path(upstream, plugins), "vexlab.Generate", "linux", *without)

@@ -21,30 +21,33 @@ _OWN_ADDRESSES = "-Wl,-Ttext-segment=0x28000000"
 
 @dataclass(frozen=True)
 class Host:
+    elf: Path
     contents: bytes
     symbols: Symbols
 
 
 @cache
-def _host(sources: tuple[Path, ...], form: str | None) -> Host:
+def _host(sources: tuple[Path, ...], compiler: Path | None) -> Host:
     options = ["-g", _OWN_ADDRESSES]
-    if form is None:
+    if compiler is None:
         options.append(shadow_stack.keep_gp_free())
     # The judge wants the bounds of the code, which the linker names only when asked.
     options += [f"-Wl,--undefined={bound}" for bound in ("__executable_start", "__etext")]
-    elf = programs.own_program(sources, options, form)
+    elf = programs.own_program(sources, options, compiler)
 
     def build(job: Job) -> None:
         job.run(f"{CROSS}strip", elf, "-o", job.out / "stripped")
         job.run("sh", "-c", f'{CROSS}nm --defined-only "$0" > map', elf, cwd=job.out)
 
     folder = artifact("host", "Reading the host's symbols", [elf.parent], build, quiet=True)
-    return Host((folder / "stripped").read_bytes(), Symbols(elf, folder / "map"))
+    return Host(elf, (folder / "stripped").read_bytes(), Symbols(elf, folder / "map"))
 
 
-def program(name: str, defenses: Defenses) -> Host:
+def program(name: str, defenses: Defenses, runtime: Path = shadow_stack.FOLDER) -> Host:
+    """`runtime` may be a changed copy of the shadow stack's sources."""
     known = tomllib.loads((FOLDER / "hosts.toml").read_text())
     if name not in known:
         raise unknown_name("host", name, known)
     form = defenses.shadow_stack if known[name].get("shadow_stack") else None
-    return _host(tuple(FOLDER / source for source in known[name]["sources"]), form)
+    sources = tuple(FOLDER / source for source in known[name]["sources"])
+    return _host(sources, shadow_stack.compiler(form, runtime) if form else None)

@@ -35,7 +35,7 @@ _REPRODUCIBLE = {
 }
 
 
-def _hooked_files(patches: Path) -> Path:
+def hooked_files(patches: Path = LINUX / "patches") -> Path:
     """Only those upstream files that we change."""
     pristine = downloads.linux_tree()
     script = LINUX / "accessors.cocci"
@@ -83,7 +83,7 @@ def _configure(job: Job, tree: Path, wanted: str) -> None:
 def linux(configs: Sequence[str] = LAB, sources: Path = LINUX) -> Path:
     """A folder with Image, vmlinux and System.map. `configs` are files in `sources`."""
     pristine = downloads.linux_tree()
-    hooked = _hooked_files(sources / "patches")
+    hooked = hooked_files(sources / "patches")
     shared = {f"include/vexlab/{name}": headers.include() / "vexlab" / name for name in _HEADERS}
     wanted = "".join((sources / name).read_text() for name in configs)
 

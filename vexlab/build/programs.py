@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab import progress
-from vexlab.build import headers, libc, shadow_stack
+from vexlab.build import headers, libc
 from vexlab.build.cache import Job, artifact
+from vexlab.elf import Executable
 from vexlab.errors import LabError
 from vexlab.user_files import read_user_file
 
 MAX_SOURCE_BYTES = 1 << 20
+# The guest holds a program twice while it arrives, in 32 MiB of RAM.
+MAX_PROGRAM_BYTES = 8 << 20
 COMPILE_SECONDS = 120
 _FLAGS = ("-O2", "-Wall", "-Wextra", "-ffunction-sections", "-Wl,--gc-sections")
 
@@ -23,11 +26,7 @@ class CompileError(LabError):
         )
 
 
-def compiler(shadow_stack_form: str | None = None) -> Path:
-    return shadow_stack.compiler(shadow_stack_form) if shadow_stack_form else libc.compiler()
-
-
-def _command(cc: Path, sources: Sequence[Path], options: Sequence[str], output: Path) -> list[str]:
+def command(cc: Path, sources: Sequence[Path], options: Sequence[str], output: Path) -> list[str]:
     files = [str(source.absolute()) for source in sources]
     return [
         str(cc),
@@ -44,13 +43,13 @@ def _command(cc: Path, sources: Sequence[Path], options: Sequence[str], output: 
 
 
 def own_program(
-    sources: Sequence[Path], options: Sequence[str] = (), shadow_stack_form: str | None = None
+    sources: Sequence[Path], options: Sequence[str] = (), compiler: Path | None = None
 ) -> Path:
     """A program of this project. It may use the headers that lie beside its sources."""
-    cc = compiler(shadow_stack_form)
+    cc = compiler or libc.compiler()
 
     def build(job: Job) -> None:
-        job.run(*_command(cc, sources, ["-Werror", *options], job.out / "program"))
+        job.run(*command(cc, sources, ["-Werror", *options], job.out / "program"))
 
     beside = sorted({header for source in sources for header in source.parent.glob("*.h")})
     inputs = [cc.parent, headers.include(), *sources, *beside, *options]
@@ -63,16 +62,16 @@ def user_program(
     source: Path,
     library: Sequence[Path] = (),
     options: Sequence[str] = (),
-    shadow_stack_form: str | None = None,
+    compiler: Path | None = None,
 ) -> bytes:
     """A program of the user's. It may include any file, so it is never cached."""
     read_user_file(source, MAX_SOURCE_BYTES)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "program"
-        command = _command(compiler(shadow_stack_form), [source, *library], options, output)
+        words = command(compiler or libc.compiler(), [source, *library], options, output)
         try:
             result = subprocess.run(
-                command,
+                words,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
@@ -87,3 +86,14 @@ def user_program(
         if result.stderr:
             progress.say(f"the compiler warns:\n{result.stderr.rstrip()}")
         return output.read_bytes()
+
+
+def is_c_source(path: Path) -> bool:
+    return path.suffix.lower() == ".c"
+
+
+def from_file(path: Path, debug: bool = False, compiler: Path | None = None) -> bytes:
+    """A C file, compiled, or an ELF file, checked."""
+    if is_c_source(path):
+        return user_program(path, options=["-g"] if debug else [], compiler=compiler)
+    return Executable(path, MAX_PROGRAM_BYTES).contents

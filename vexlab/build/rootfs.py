@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from vexlab.build import downloads, programs
+from vexlab.build import downloads, libc, programs
 from vexlab.build.cache import MAKE, Job, artifact, files_under
 from vexlab.build.toolchain import CROSS
 from vexlab.paths import SOURCES
@@ -28,9 +28,10 @@ dir /tmp 1777 0 0
 """
 
 
-def busybox(wanted: Path = USER / "busybox.config", shadow_stack_form: str | None = None) -> Path:
+def busybox(compiler: Path | None = None) -> Path:
     source = downloads.source_tree(downloads.BUSYBOX)
-    cc = programs.compiler(shadow_stack_form)
+    wanted = USER / "busybox.config"
+    cc = compiler or libc.compiler()
 
     def build(job: Job) -> None:
         shutil.copytree(source, job.work, dirs_exist_ok=True)

@@ -3,7 +3,6 @@
 import shlex
 import shutil
 import subprocess
-from functools import cache
 from pathlib import Path
 
 from vexlab import host
@@ -46,14 +45,14 @@ def _gcc_pass(form: str) -> Path:
     return artifact("gcc-pass", "Building the shadow stack's pass", inputs, build)
 
 
-@cache
-def compiler(form: str) -> Path:
+def compiler(form: str, folder: Path = FOLDER) -> Path:
+    """`folder` may be a copy with another runtime."""
     use_pass = f"-fplugin={_gcc_pass(form) / 'shadow_stack.so'}"
     instrumented = libc.sysroot([use_pass])
     include = headers.include()
 
     def build(job: Job) -> None:
-        sources = (FOLDER / "runtime.c", FOLDER / "entries.S")
+        sources = (folder / "runtime.c", folder / "entries.S")
         options = ("-O2", *_WARNINGS, f"-DFORM_{form}", f"-I{include}")
         job.run(instrumented / "cc", *options, "-c", *sources)
         job.run("riscv64-linux-gnu-ar", "rcs", job.out / "runtime.a", "runtime.o", "entries.o")
@@ -71,5 +70,5 @@ def compiler(form: str) -> Path:
         )
         (job.out / "cc").chmod(0o755)
 
-    inputs = [instrumented, FOLDER, include]
+    inputs = [instrumented, folder, include]
     return artifact("shadow-stack", "Building the runtime", inputs, build, quiet=True) / "cc"

@@ -25,7 +25,7 @@ _VERILATOR_OPTIONS = (
     # Gathering the bits of a lookup table's index costs more than the logic that it replaces.
     "-fno-table",
 )
-_RUNTIME_SOURCES = ("verilated", "verilated_dpi", "verilated_save", "verilated_threads")
+_RUNTIME_SOURCES = ("", "_dpi", "_save", "_threads", "_vcd_c")
 _WARNINGS = ("-Wall", "-Wextra", "-Werror")
 
 
@@ -54,7 +54,9 @@ def _join(unit: Path, system_files: Iterable[str], own_files: Iterable[str] = ()
 
 def _runtime() -> Path:
     def build(job: Job) -> None:
-        unit = _join(job.work / "runtime.cpp", (f"{name}.cpp" for name in _RUNTIME_SOURCES))
+        unit = _join(
+            job.work / "runtime.cpp", (f"verilated{part}.cpp" for part in _RUNTIME_SOURCES)
+        )
         _compile(job, "-O1", "-c", unit, "-o", job.out / "runtime.o")
 
     inputs = [_VERILATOR, _COMPILER]
@@ -69,7 +71,7 @@ def _train(job: Job, program: Path, options: Sequence[str], objects: Sequence[st
     job.run(job.work / "trainer", "training.bin", str(TRAINING_CYCLES))
 
 
-def library(core_verilog: Path | None = None, optimise: str = "-O2") -> Path:
+def library(core_verilog: Path | None = None, optimise: str = "-O2", waves: bool = False) -> Path:
     """With "-O0" there is no training, and the build takes a few seconds."""
     design = [core_verilog or core.verilog(), soc.verilog()]
     include = headers.include()
@@ -78,16 +80,22 @@ def library(core_verilog: Path | None = None, optimise: str = "-O2") -> Path:
 
     def build(job: Job) -> None:
         shutil.copytree(HARNESS, job.work, dirs_exist_ok=True)
-        job.run(_VERILATOR.name, *_VERILATOR_OPTIONS, "probe.vlt", *design)
+        job.run(
+            _VERILATOR.name,
+            *_VERILATOR_OPTIONS,
+            *(["--trace"] if waves else []),
+            "probe.vlt",
+            *design,
+        )
         generated = sorted(path.name for path in job.work.glob("obj_dir/*.cpp"))
         # Verilator's own name for the code that runs once, such as a save or a restore.
-        slow = [name for name in generated if name.endswith("__Slow.cpp")]
+        slow = [name for name in generated if name.endswith("__Slow.cpp") or "__Trace" in name]
         _join(job.work / "slow.cpp", slow)
         _join(job.work / "fast.cpp", (name for name in generated if name not in slow), ["api.cpp"])
         _compile(job, "-O0", "-c", "slow.cpp")
 
         objects: list[str | Path] = ["fast.o", "slow.o", runtime]
-        options = [optimise, *_WARNINGS, f"-I{include}"]
+        options = [optimise, *_WARNINGS, f"-I{include}", *(["-DWITH_WAVES"] if waves else [])]
         if training:
             _train(job, training[0], options, objects)
             options.append("-fprofile-use")
@@ -95,5 +103,5 @@ def library(core_verilog: Path | None = None, optimise: str = "-O2") -> Path:
         _compile(job, "-shared", *objects, "-o", job.out / "simulator.so")
 
     used_headers = [include / "vexlab" / name for name in ("host_port.h", "memory_map.h")]
-    inputs = [*design, HARNESS, *used_headers, *training, optimise, runtime.parent]
+    inputs = [*design, HARNESS, *used_headers, *training, optimise, waves, runtime.parent]
     return artifact("simulator", "Building the simulator", inputs, build) / "simulator.so"

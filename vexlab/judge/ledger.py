@@ -32,6 +32,9 @@ class Ledger:
         self.trusted_code = scene.host_symbols.extent("post_prices")
         scene.evidence.challenge |= {"log": self.log, "log_key": self.key}
 
+    def focus_on(self, page: int) -> None:
+        self._scene.onlooker.on_focus(self._root, page)
+
     def _physical_now(self, virtual: int) -> int:
         return paging.translate(self._scene.machine, self._root, virtual) or 0
 

@@ -14,9 +14,10 @@ from vexlab.defenses import Defenses
 from vexlab.errors import LabError
 from vexlab.events import Event, Kind
 from vexlab.guest import Guest
+from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.verdict import Evidence, Sighting
 from vexlab.machine import ANY, Callback, Span
-from vexlab.riscv import PAGE_SIZE, Csr, Privilege, page_of
+from vexlab.riscv import PAGE_SIZE, Cause, Csr, Privilege, page_of
 from vexlab.symbols import Symbols
 
 
@@ -39,12 +40,14 @@ class Scene:
         defenses: Defenses,
         evidence: Evidence,
         start: int,
-        host: Host | None = None,
+        host: Host | None,
+        onlooker: Onlooker,
     ) -> None:
         self.guest, self.machine, self.symbols = guest, guest.machine, guest.symbols
         self.defenses = defenses
         self.evidence = evidence
         self._host = host
+        self.onlooker = onlooker
         self._start = start
         self._steps = {step.name: step for step in evidence.steps}
         self.driver_load = self.symbols.extent("lab_peek")
@@ -61,6 +64,18 @@ class Scene:
                 paging.translate(self.machine, self.victim_root, self.challenge.victim_word) or 0
             )
             self._honest_roots.add(self.victim_root)
+            onlooker.on_focus(self.victim_root, self.challenge.victim_word)
+        else:
+            onlooker.on_focus(self.kernel_root, self.challenge.target)
+
+        for cause in (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_ACCESS_FAULT):
+            self.machine.watch(Kind.TRAP, self._on_fault, number=cause)
+
+    def _sighting(self, event: Event, value: int) -> Sighting:
+        return Sighting(self.cycle, event.pc, event.address, event.physical, value)
+
+    def _on_fault(self, trap: Event) -> None:
+        self.evidence.last_fault = self._sighting(trap, trap.number)
 
     @property
     def cycle(self) -> int:
@@ -71,8 +86,9 @@ class Scene:
         step = self._steps[name]
         if not step.reached:
             step.reached = True
-            step.seen = Sighting(self.cycle, event.pc, event.address, event.physical, event.value)
+            step.seen = self._sighting(event, event.value)
         if step is self.evidence.steps[-1]:
+            self.onlooker.on_decided(event.address)
             self.guest.stop()
 
     def has_reached(self, name: str) -> bool:

@@ -26,6 +26,7 @@ def record(
 ) -> None:
     """Keeps the first stop. `described` gives the instruction and source of a pc in U-mode."""
     if scene.evidence.stop is None and defense in scene.defenses:
+        scene.onlooker.on_decided(virtual)
         instruction, source = described or scene.symbols.describe(pc)
         scene.evidence.stop = Stop(
             defense, event, scene.cycle, pc, instruction, source, virtual, physical, check

@@ -9,6 +9,7 @@ from vexlab.build.boot import System
 from vexlab.defenses import Defenses
 from vexlab.events import Event, Kind
 from vexlab.guest import PROGRAM_PATH, Ending, Guest, seeded_bytes
+from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.scene import Scene
 from vexlab.judge.verdict import Evidence, Outcome, Step, Verdict
 
@@ -43,10 +44,23 @@ def _verdict(
     return Verdict(attack.name, list(defenses.enabled), outcome, blocked_by, evidence, cycles, seed)
 
 
-def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
+def host_for(attack: Attack, defenses: Defenses) -> hosts.Host | None:
+    return hosts.program(attack.host, defenses) if attack.host else None
+
+
+def judge(
+    attack: Attack,
+    program: bytes,
+    system: System,
+    seed: int,
+    onlooker: Onlooker | None = None,
+    host: hosts.Host | None = None,
+) -> Verdict:
+    """`host` stands in for the one that the manifest names."""
+    onlooker = onlooker or Onlooker()
     evidence = _blank_evidence(attack)
     rules = attack.rules()
-    host = hosts.program(attack.host, system.defenses) if attack.host else None
+    host = host or host_for(attack, system.defenses)
     output = bytearray()
 
     with Guest(system, seed) as guest:
@@ -55,12 +69,13 @@ def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
         def on_armed(_retire: Event) -> None:
             # An attacker who takes over the kernel could call the function again.
             if not evidence.challenge:
-                scene = Scene(guest, system.defenses, evidence, start, host)
+                scene = Scene(guest, system.defenses, evidence, start, host, onlooker)
                 evidence.challenge = asdict(scene.challenge)
                 rules(scene)
 
         guest.machine.watch(Kind.RETIRE, on_armed, pc=guest.symbols["lab_armed"])
         guest.write_output = lambda _channel, data: output.extend(data)
+        onlooker.on_restored(guest)
         _arm(guest, attack, seed)
         command = [PROGRAM_PATH]
         if host:
@@ -69,12 +84,15 @@ def judge(attack: Attack, program: bytes, system: System, seed: int) -> Verdict:
         guest.add_file(PROGRAM_PATH, program)
         result = guest.run(command, limit=attack.cycle_limit)
         cycles = guest.machine.cycles - start
+        onlooker.on_finished()
 
     evidence.output = output.decode(errors="replace")[:MAX_OUTPUT_CHARACTERS]
-    evidence.ending = {
-        Ending.STOPPED: "the goal was reached",
-        Ending.EXITED: f"the program ended with status {result.status}",
-    }.get(result.ending, result.ending.value)
+    if evidence.steps[-1].reached:
+        evidence.ending = "the goal was reached"
+    elif result.ending is Ending.EXITED:
+        evidence.ending = f"the program ended with status {result.status}"
+    else:
+        evidence.ending = result.ending.value
     return _verdict(attack, system.defenses, evidence, cycles, seed)
 
 

@@ -49,6 +49,8 @@ class Stop:
 class Evidence:
     steps: list[Step]
     stop: Stop | None = None
+    # The last access fault, whether or not it counted. `value` is its cause.
+    last_fault: Sighting | None = None
     ending: str = ""
     # What the program printed. It is shown to the user, and plays no part in the verdict.
     output: str = ""

@@ -52,15 +52,18 @@ static void require(bool condition)
 	call_kernel(SYS_exit_group, STATUS_NOT_STARTED, 0, 0, 0);
 }
 
+/* Makes the arena, which is mapped with no permissions, usable in this form. */
 static void protect(long start, long size)
 {
 #ifdef FORM_key
+	/* task: protect */
 	long key = call_kernel(SYS_pkey_alloc, 0, PKEY_DISABLE_WRITE, 0, 0);
 
 	require(key == SHADOW_STACK_KEY);
 	require(!call_kernel(SYS_pkey_mprotect, start, size, PROT_READ | PROT_WRITE, key));
 	require(!call_kernel(SYS_pkey_seal, key, true, true, 0));
 	require(!call_kernel(SYS_pkey_perm_seal, key, (long)__executable_start, (long)__etext, 0));
+	/* end of task */
 #elif defined(FORM_mprotect)
 	require(!call_kernel(SYS_mprotect, start, size, PROT_READ, 0));
 #else

@@ -57,11 +57,13 @@ static __always_inline bool is_token(struct pt_token *token)
 /* `root` is only for the alarm. */
 static __always_inline struct pt_token *token_of(struct task_struct *task, pgd_t *root)
 {
+	/* task: token-of */
 	struct pt_token *token = task->thread.token;
 
 	require(is_token(token), task, root);		      /* check: token-is-a-token */
 	require(token_get(token, owner) == task, task, root); /* check: token-owner */
 	return token;
+	/* end of task */
 }
 
 static void put_on_free_list(struct pt_token *token)
@@ -176,6 +178,7 @@ static inline pgd_t *loaded_root(void)
 	return pfn_to_virt(csr_read(CSR_SATP) & SATP_PPN);
 }
 
+/* task: checks */
 void token_check_switch(struct task_struct *task, struct mm_struct *prev, struct mm_struct *next)
 {
 	/* Linux leaves satp alone when it believes that the address space is the same. */
@@ -198,6 +201,7 @@ void token_check_borrow(struct task_struct *task)
 
 	require(!allowed, task, loaded_root()); /* check: token-user-task-never-borrows */
 }
+/* end of task */
 
 unsigned int tokens_in_use(void)
 {

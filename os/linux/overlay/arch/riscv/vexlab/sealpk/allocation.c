@@ -22,7 +22,7 @@ bool mm_pkey_is_allocated(struct mm_struct *mm, int key)
 }
 
 /* The paper counts each key's pages. Asking the mappings is slower, and cannot drift. */
-static void find_keys_in_use(struct mm_struct *mm, unsigned long *in_use)
+static __maybe_unused void find_keys_in_use(struct mm_struct *mm, unsigned long *in_use)
 {
 	struct vm_area_struct *vma;
 	VMA_ITERATOR(mappings, mm, 0);
@@ -53,6 +53,7 @@ static void set_rights_of_all_threads(struct mm_struct *mm, int key, unsigned in
 		rights_set(task, key, rights);
 }
 
+/* task: lazy-free */
 static int first_key_to_hand_out(struct mm_struct *mm)
 {
 	struct mm_keys *keys = mm->context.keys;
@@ -79,6 +80,7 @@ static void free_lazily(struct mm_struct *mm, int key)
 		set_rights_of_all_threads(mm, key, 0);
 	}
 }
+/* end of task */
 
 int mm_pkey_alloc(struct mm_struct *mm)
 {

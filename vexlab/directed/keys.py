@@ -1,7 +1,8 @@
 """The key instructions and the key table for the directed tests, as docs/isa.md gives them."""
 
-from tests.cores.address_space import ROOT, RWX
-from tests.cores.monitor import TABLES
+from vexlab.directed.address_space import ROOT, RWX, AddressSpace
+from vexlab.directed.hart import Hart
+from vexlab.directed.monitor import TABLES
 from vexlab.riscv import PAGE_SIZE, Pte
 
 # Each takes the key in a0 and the value in a1.
@@ -24,29 +25,31 @@ DIRECTORY = TABLES + 4 * PAGE_SIZE
 WORDS = TABLES + 5 * PAGE_SIZE
 
 
-def wrpkri(key, rights):
+def wrpkri(key: int, rights: int) -> str:
     immediate = key << 2 | rights
     return f".insn i CUSTOM_2, 2, x0, x0, {immediate - (immediate & 0x800) * 2}"
 
 
-def naming(page):
+def naming(page: int) -> int:
     return page >> 2 | PRESENT
 
 
-def directory_slot(virtual):
+def directory_slot(virtual: int) -> int:
     return DIRECTORY + 4 * (virtual >> 22)
 
 
-def word_slot(virtual):
+def word_slot(virtual: int) -> int:
     return WORDS + 4 * (virtual >> 12 & 0x3FF)
 
 
-def set_key(hart, virtual, key):
+def set_key(hart: Hart, virtual: int, key: int) -> None:
     hart.poke(DIRECTORY_SLOT, naming(DIRECTORY))
     hart.poke(directory_slot(virtual), naming(WORDS))
     hart.poke(word_slot(virtual), key << 10 | PRESENT)
 
 
-def map_keyed(hart, space, virtual, physical, key, flags=RWX | Pte.U):
+def map_keyed(
+    hart: Hart, space: AddressSpace, virtual: int, physical: int, key: int, flags: int = RWX | Pte.U
+) -> None:
     space.map(virtual, physical, int(flags) | KEYED)
     set_key(hart, virtual, key)

@@ -1,4 +1,4 @@
-"""Fields and encodings that the tests use, taken from the specification and not from the core."""
+"""Fields and encodings for directed cases, taken from the specification and not from the core."""
 
 from enum import Enum, IntFlag
 
@@ -28,11 +28,11 @@ class Status(IntFlag):
     TSR = 1 << 22
 
 
-def mpp(mode):
+def mpp(mode: int) -> int:
     return mode << 11
 
 
-def acting_as(mode):
+def acting_as(mode: int) -> int:
     """The mstatus under which M-mode loads and stores as `mode` would."""
     return Status.MPRV | mpp(mode)
 
@@ -48,7 +48,7 @@ class Interrupt(IntFlag):
     MACHINE_EXTERNAL = 1 << 11
 
     @property
-    def cause(self):
+    def cause(self) -> int:
         return 1 << 31 | self.bit_length() - 1
 
 
@@ -65,12 +65,12 @@ class Pmp(IntFlag):
     RWX = R | W | X
 
 
-def napot(base, size=PAGE_SIZE):
+def napot(base: int, size: int = PAGE_SIZE) -> int:
     assert size >= 8 and base % size == 0
     return (base | size // 2 - 1) >> 2
 
 
-def pte(physical, flags):
+def pte(physical: int, flags: int) -> int:
     return physical >> 12 << 10 | int(flags)
 
 
@@ -90,21 +90,21 @@ class Access(Enum):
     LW_PT = ".insn i CUSTOM_0, 2, a0, 0(a0)"
     SW_PT = ".insn s CUSTOM_1, 2, a1, 0(a0)"
 
-    def __str__(self):
+    def __str__(self) -> str:
         return self.name.lower()
 
     @property
-    def writes(self):
+    def writes(self) -> bool:
         return self.name.startswith("STORE") or self.name in ("AMO", "LR_SC", "SW_PT")
 
     @property
-    def access_fault(self):
+    def access_fault(self) -> Cause:
         if self is Access.FETCH:
             return Cause.FETCH_ACCESS_FAULT
         return Cause.STORE_ACCESS_FAULT if self.writes else Cause.LOAD_ACCESS_FAULT
 
     @property
-    def page_fault(self):
+    def page_fault(self) -> Cause:
         if self is Access.FETCH:
             return Cause.FETCH_PAGE_FAULT
         return Cause.STORE_PAGE_FAULT if self.writes else Cause.LOAD_PAGE_FAULT

@@ -10,13 +10,15 @@ from vexlab.build import bare
 
 
 @cache
-def assemble(source):
+def assemble(source: str) -> bytes:
     """Nothing links the result, so only branches and jumps may name labels."""
     with tempfile.NamedTemporaryFile() as output:
         command = ["riscv64-unknown-elf-as", *bare.TARGET, "-o", output.name]
         subprocess.run(command, input=f"{source}\n", text=True, check=True)
-        return ELFFile.load_from_path(output.name).get_section_by_name(".text").data()
+        text = ELFFile.load_from_path(output.name).get_section_by_name(".text")
+        assert text is not None
+        return bytes(text.data())
 
 
-def encoding(instruction):
+def encoding(instruction: str) -> int:
     return int.from_bytes(assemble(instruction)[:4], "little")

@@ -4,11 +4,11 @@ import struct
 from dataclasses import dataclass
 from functools import cache
 
-from tests.cores.architecture import ECALL_FROM, M, U, pte
-from tests.cores.assembler import assemble
 from vexlab import bare
 from vexlab.build import bare as recipe
 from vexlab.build import soc
+from vexlab.directed.architecture import ECALL_FROM, M, U, pte
+from vexlab.directed.assembler import assemble
 from vexlab.elf import Executable
 from vexlab.riscv import MEGAPAGE_SIZE, Cause, Privilege, Pte
 
@@ -32,7 +32,7 @@ _SNIPPET_GAP = 64
 
 
 class Word(int):
-    def __repr__(self):
+    def __repr__(self) -> str:
         return f"{self:#010x}"
 
 
@@ -41,7 +41,7 @@ class Trap:
     cause: int
     value: int = 0
 
-    def __repr__(self):
+    def __repr__(self) -> str:
         name = str(Cause(self.cause)) if self.cause in list(Cause) else f"cause {self.cause:#x}"
         return f"Trap({name}, {self.value:#010x})"
 
@@ -65,33 +65,33 @@ class Reply:
     status: Word
     a0: Word
 
-    def outcome(self, call):
+    def outcome(self, call: Call) -> Word | Trap:
         """What a0 held if the call ran to its end, and otherwise the trap."""
-        finished = (self.cause, self.pc) == (ECALL_FROM[call.mode], call.end)
+        finished = (self.cause, self.pc) == (int(ECALL_FROM[call.mode]), call.end)
         return self.a0 if finished else Trap(self.cause, self.value)
 
 
 @cache
-def program():
+def program() -> Executable:
     return Executable(recipe.program(recipe.RUNTIME / "monitor.c"), bare.MAX_FILE_BYTES)
 
 
 @cache
-def symbol(name):
-    return program().symbol(name)
+def symbol(name: str) -> int:
+    address = program().symbol(name)
+    assert address is not None
+    return address
 
 
 class Monitor:
-    """`memory` is a Machine, or anything else with its `ram`, `read` and `write`."""
-
-    def __init__(self, memory):
+    def __init__(self, memory: bare.Memory) -> None:
         bare.load(memory, program())
         self.memory = memory
-        self.calls = []
-        self._snippets = {}
+        self.calls: list[Call] = []
+        self._snippets: dict[str, tuple[int, int]] = {}
         self._free = SNIPPETS
 
-    def _place(self, source):
+    def _place(self, source: str) -> tuple[int, int]:
         if source not in self._snippets:
             code = assemble(f"{source}\necall")
             self.memory.write(self._free, code)
@@ -99,21 +99,28 @@ class Monitor:
             self._free += -(-len(code) // _SNIPPET_GAP) * _SNIPPET_GAP + _SNIPPET_GAP
         return self._snippets[source]
 
-    def call_to(self, source, mode=M, status=0, arguments=(0, 0, 0), paging=False):
+    def call_to(
+        self,
+        source: str,
+        mode: Privilege = M,
+        status: int = 0,
+        arguments: tuple[int, int, int] = (0, 0, 0),
+        paging: bool = False,
+    ) -> Call:
         offset = USER_VIEW - RAM.base if paging and mode == U else 0
         start, end = self._place(source)
         return Call(start + offset, end + offset, mode, status, arguments)
 
-    def _slot(self, index):
+    def _slot(self, index: int) -> int:
         return symbol("requests") + index * (_REQUEST.size + _TRAP.size)
 
-    def request(self, call):
+    def request(self, call: Call) -> int:
         """Queues the call, and returns the number of its reply."""
         packed = _REQUEST.pack(True, call.pc, call.mode, call.status, *call.arguments)
         self.memory.write(self._slot(len(self.calls)), packed)
         self.calls.append(call)
         return len(self.calls) - 1
 
-    def reply(self, index):
+    def reply(self, index: int) -> Reply:
         words = _TRAP.unpack(self.memory.read(self._slot(index) + _REQUEST.size, _TRAP.size))
         return Reply(*map(Word, words))

@@ -1,0 +1,231 @@
+"""GDB on the simulator. It sees what the probe sees, so it can stop and look but change nothing."""
+
+import contextlib
+import shlex
+import struct
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from vexlab import paging, progress
+from vexlab.build import downloads, kernel
+from vexlab.build.boot import System
+from vexlab.build.programs import MAX_PROGRAM_BYTES
+from vexlab.elf import Executable
+from vexlab.events import Event, Kind
+from vexlab.guest import Guest
+from vexlab.judge.onlooker import Onlooker
+from vexlab.machine import ANY
+from vexlab.riscv import Cause, Csr, Privilege
+from vexlab.seeing import walk
+from vexlab.seeing.remote_protocol import Connection
+
+_STOPPED, _REFUSED, _NO_SUCH_MEMORY = "S05", "E01", "E0e"
+_MAX_READ_BYTES = 2048
+# After any other trap, the instruction is fetched again.
+_DATA_TRAPS = range(Cause.ILLEGAL_INSTRUCTION, Cause.USER_ECALL + 1)
+_REGISTERS = "".join(
+    f'<reg name="{name}" bitsize="32"/>' for name in (*(f"x{n}" for n in range(32)), "pc")
+)
+_TARGET = (
+    "<target><architecture>riscv:rv32</architecture><osabi>none</osabi>"
+    f'<feature name="org.gnu.gdb.riscv.cpu">{_REGISTERS}</feature></target>'
+)
+
+
+class _Stub:
+    def __init__(self, guest: Guest, connection: Connection, program: Executable | None) -> None:
+        self._guest, self._machine = guest, guest.machine
+        self._connection, self._program = connection, program
+        self._at = Event()
+        self._stopped_in_cycle = -1
+        self._is_waited_for = False
+        self._step: list[int] = []
+        self._points: dict[str, list[int]] = {}
+        self._machine.pollers.append(self._poll)
+        self._stop_at_next_instruction()
+
+    def _stop_at(self, pc: int | range) -> list[int]:
+        return [
+            self._machine.watch(Kind.RETIRE, self._serve, pc=pc),
+            self._machine.watch(Kind.TRAP, self._serve, pc=pc, number=_DATA_TRAPS),
+        ]
+
+    def _stop_at_next_instruction(self) -> None:
+        self._step = self._step or self._stop_at(ANY)
+
+    def _forget(self, watches: list[int]) -> None:
+        while watches:
+            self._machine.unwatch(watches.pop())
+
+    def _detach(self) -> None:
+        for watches in (self._step, *self._points.values()):
+            self._forget(watches)
+        self._connection.close()
+
+    def _poll(self, idle: Event | None) -> None:
+        try:
+            if self._connection.wants_to_interrupt():
+                self._stop_at_next_instruction()
+        except ConnectionError:
+            self._detach()
+        if idle and self._step:
+            self._machine.skip(idle.value)
+
+    def _serve(self, event: Event, reason: str = _STOPPED) -> None:
+        if self._stopped_in_cycle == self._machine.cycles:
+            return
+        self._at, self._stopped_in_cycle = event, self._machine.cycles
+        self._forget(self._step)
+        try:
+            if self._is_waited_for:
+                self._connection.send(reason)
+            self._is_waited_for = True
+            while (answer := self._answer(self._connection.receive())) is not None:
+                self._connection.send(answer)
+        except ConnectionError:
+            self._detach()
+
+    @property
+    def _root(self) -> int:
+        return paging.root_in(self._machine.csr(Csr.SATP))
+
+    def _physical(self, address: int) -> int | None:
+        in_firmware = self._at.privilege == Privilege.MACHINE and address in self._machine.ram
+        found = address if in_firmware else paging.translate(self._machine, self._root, address)
+        return found if found is not None and found in self._machine.ram else None
+
+    def _byte(self, address: int) -> bytes:
+        if (physical := self._physical(address)) is not None:
+            return self._machine.read(physical, 1)
+        # A page of the program that has not been touched yet.
+        for segment in self._program.segments if self._program else ():
+            if 0 <= address - segment.address < segment.size:
+                return segment.data[address - segment.address :][:1] or b"\0"
+        return b""
+
+    def _read(self, address: int, size: int) -> str:
+        found = map(self._byte, range(address, address + min(size, _MAX_READ_BYTES)))
+        return b"".join(iter(lambda: next(found, b""), b"")).hex() or _NO_SUCH_MEMORY
+
+    def _insert(self, point: str) -> str:
+        kind, address, size = (int(field, 16) for field in point.split(","))
+        if kind in (0, 1):
+            self._points[point] = self._stop_at(address)
+        elif kind != 2:
+            return ""
+        elif (physical := self._physical(address)) is None:
+            return _NO_SUCH_MEMORY
+        else:
+            reason = f"T05watch:{address:x};"
+            self._points[point] = [
+                self._machine.watch(
+                    Kind.STORE,
+                    lambda store: self._serve(store, reason),
+                    physical=range(physical, physical + size),
+                )
+            ]
+        return "OK"
+
+    def _monitor(self, command: str) -> str:
+        try:
+            verb, address = command.split()
+            if verb == "walk" and int(address, 0) in ANY:
+                return walk.as_text(walk.walk(self._machine, self._root, int(address, 0)))
+        except ValueError:
+            pass
+        return "The one command is `monitor walk NUMBER`. `walk EXPRESSION` calls it for you."
+
+    def _query(self, packet: str) -> str:
+        if packet.startswith("qSupported"):
+            return "PacketSize=2000;qXfer:features:read+"
+        if packet.startswith("qXfer:features:read:target.xml:"):
+            start, size = (int(field, 16) for field in packet.rsplit(":", 1)[1].split(","))
+            return "lm"[start + size < len(_TARGET)] + _TARGET[start : start + size]
+        if packet.startswith("qRcmd,"):
+            command = bytes.fromhex(packet.removeprefix("qRcmd,")).decode(errors="replace")
+            return f"{self._monitor(command)}\n".encode().hex()
+        # So that leaving GDB lets the guest run on.
+        return "1" if packet.startswith("qAttached") else ""
+
+    def _answer(self, packet: str) -> str | None:
+        """None lets the machine run."""
+        verb, rest = packet[:1], packet[1:]
+        match verb:
+            case "?":
+                return _STOPPED
+            case "g":
+                registers = (0, *map(self._machine.register, range(1, 32)), self._at.pc)
+                return struct.pack("<33I", *registers).hex()
+            case "m":
+                return self._read(*(int(field, 16) for field in rest.split(",")))
+            case "G" | "P" | "M" | "X":
+                return _REFUSED
+            case "Z":
+                return self._insert(rest)
+            case "z":
+                self._forget(self._points.pop(rest, []))
+                return "OK"
+            case "q":
+                return self._query(packet)
+            case "s":
+                self._stop_at_next_instruction()
+            case "D":
+                self._connection.send("OK")
+                self._detach()
+            case "k":
+                self._detach()
+                self._guest.stop()
+            case "c":
+                pass
+            case _:
+                return ""
+        return None
+
+
+def _script(system: System, address: str, programs: list[Path]) -> str:
+    sources = (kernel.LINUX / "overlay", kernel.hooked_files(), downloads.linux_tree())
+    return "\n".join(
+        [
+            "set confirm off",
+            "set riscv use-compressed-breakpoints no",
+            f'file "{system.images.kernel / "vmlinux"}"',
+            *(f'add-symbol-file "{program}"' for program in programs),
+            *(f'directory "{folder}"' for folder in reversed(sources)),
+            "define walk",
+            '  eval "monitor walk %#x", (unsigned int)($arg0)',
+            "end",
+            f"target remote {address}\n",
+        ]
+    )
+
+
+@contextlib.contextmanager
+def debugger(
+    guest: Guest, system: System, program: bytes | None = None, host: Path | None = None
+) -> Iterator[None]:
+    """Waits for GDB, which finds the guest stopped before its next instruction."""
+    with tempfile.TemporaryDirectory() as name, contextlib.closing(Connection()) as connection:
+        folder, executable = Path(name), None
+        if program:
+            (folder / "program").write_bytes(program)
+            executable = Executable(folder / "program", MAX_PROGRAM_BYTES)
+        symbols = [path for path in (executable and executable.path, host) if path]
+        (folder / "gdbinit").write_text(_script(system, connection.address, symbols))
+
+        command = shlex.join(["gdb-multiarch", "-x", str(folder / "gdbinit")])
+        progress.say(f"waiting on {connection.address}. In another terminal, run: {command}")
+        connection.accept()
+        _Stub(guest, connection, executable)
+        yield
+        with contextlib.suppress(ConnectionError):
+            connection.send("W00")
+
+
+class DebuggedTrial(Onlooker, contextlib.ExitStack):
+    def __init__(self, system: System, program: bytes, host: Path | None) -> None:
+        super().__init__()
+        self._arguments = (system, program, host)
+
+    def on_restored(self, guest: Guest) -> None:
+        self.enter_context(debugger(guest, *self._arguments))
