@@ -13,6 +13,8 @@ from vexlab import commands, host
 from vexlab.build import shadow_stack
 from vexlab.defenses import NONE, Defenses
 from vexlab.errors import LabError
+from vexlab.labs import cli as labs
+from vexlab.labs.commands import list_labs
 from vexlab.seeing.commands import show_walk
 
 STATUS_ERROR = 2
@@ -103,6 +105,9 @@ def _parser() -> ArgumentParser:
     )
     bench = add("bench", commands.bench, "measure cycles, area and simulator speed", "--json")
     bench.add_argument("parts", nargs="*", metavar="PART", help="only these parts (default: all)")
+
+    summary = "take a lab"
+    labs.add_commands(subparsers.add_parser("lab", help=summary, description=summary))
     return parser
 
 
@@ -120,7 +125,7 @@ def _parse(arguments: list[str]) -> Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-        if options.command not in ("doctor", "setup"):
+        if options.handler not in (commands.doctor, commands.setup, list_labs):
             host.require()
         status: int = options.handler(options)
         sys.stdout.flush()

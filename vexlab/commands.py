@@ -11,7 +11,7 @@ from functools import partial
 from vexlab import attacks, bare, console, defenses, host, matrix, progress
 from vexlab.bench import suite
 from vexlab.build import boot, programs, shadow_stack, simulator
-from vexlab.build.cache import in_parallel
+from vexlab.build.parallel import in_parallel
 from vexlab.build.rootfs import STUDENT_UID
 from vexlab.elf import Executable
 from vexlab.errors import LabError

@@ -9,6 +9,11 @@ _WIDTH = 100
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def printable(text: str) -> str:
+    """A program must not be able to repaint a verdict with escape sequences."""
+    return _CONTROL_CHARACTERS.sub("?", text.replace("\r\n", "\n"))
+
+
 def _field(name: str, text: str) -> str:
     return textwrap.fill(
         text,
@@ -42,8 +47,7 @@ def explain(verdict: Verdict, defenses: str) -> str:
     evidence = verdict.evidence
     lines = [f"{verdict.attack} against {defenses} (seed {verdict.seed}): {headline(verdict)}"]
     if evidence.output:
-        # A program must not be able to repaint the verdict with escape sequences.
-        printed = _CONTROL_CHARACTERS.sub("?", evidence.output).splitlines()
+        printed = printable(evidence.output).splitlines()
         lines += ["The program printed:", *(f"  | {line}" for line in printed)]
     lines += ["The judge saw:", *map(_step, evidence.steps)]
 

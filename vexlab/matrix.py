@@ -1,13 +1,12 @@
 """`vexlab matrix`: every attack against every defense that bears on it."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from vexlab import attacks, progress
 from vexlab.attacks import SUCCEEDED, Attack
 from vexlab.build import boot
+from vexlab.build.parallel import on_every_core
 from vexlab.defenses import Defenses
 from vexlab.judge.trial import judge
 from vexlab.judge.verdict import Outcome, Verdict
@@ -62,11 +61,9 @@ def cases() -> list[Case]:
 def run(seed: int) -> list[Cell]:
     boot.images()
     todo = cases()
-    # The simulator releases Python's lock, so threads do run side by side.
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(boot.system, {Defenses.parse(case.against) for case in todo}))
-        with progress.step(f"Running {len(todo)} attacks"):
-            return list(pool.map(lambda case: Cell(case, case.run(seed)), todo))
+    on_every_core(boot.system, {Defenses.parse(case.against) for case in todo})
+    with progress.step(f"Running {len(todo)} attacks"):
+        return on_every_core(lambda case: Cell(case, case.run(seed)), todo)
 
 
 def _words(outcome: Outcome, blocked_by: str | None) -> str:

@@ -19,7 +19,12 @@ class Machine {
   // Cycles simulated. Skipped idle time counts only in `now`.
   uint64_t cycles = 0;
 
-  ~Machine() { waves_.close(); }
+  ~Machine() {
+    // The model leaves whichever context is this thread's, which may be a later machine's, now
+    // gone.
+    Verilated::threadContextp(&context_);
+    waves_.close();
+  }
 
   uint64_t now() const { return soc_.timer_now; }
 

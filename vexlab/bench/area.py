@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from vexlab.bench.measure import on_every_core
 from vexlab.build import core
 from vexlab.build.cache import Job, artifact
+from vexlab.build.parallel import on_every_core
 from vexlab.tables import table
 
 # They are added in this order, each to a core that has those before it.

@@ -11,10 +11,10 @@ from vexlab.bench.measure import (
     Overhead,
     cycles_to_prompt,
     measure,
-    on_every_core,
     shell_command,
 )
 from vexlab.build import boot, kernel, programs
+from vexlab.build.parallel import on_every_core
 from vexlab.defenses import Defenses
 from vexlab.tables import table
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from vexlab import progress
 from vexlab.bench import kernel_cost
-from vexlab.bench.measure import CYCLE_LIMIT, Cost, Overhead, on_every_core, reading
+from vexlab.bench.measure import CYCLE_LIMIT, Cost, Overhead, reading
 from vexlab.build import boot, rootfs, shadow_stack
+from vexlab.build.parallel import on_every_core
 from vexlab.build.programs import MAX_PROGRAM_BYTES
 from vexlab.build.shadow_stack import FORMS
 from vexlab.defenses import Defenses

@@ -1,11 +1,8 @@
 """Counts the cycles and instructions between a guest program's two lines of output."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from statistics import fmean
-from typing import TypeVar
 
 from vexlab.build.boot import BOOT_CYCLE_LIMIT, System
 from vexlab.errors import LabError
@@ -15,9 +12,6 @@ from vexlab.machine import Channel, Machine
 from vexlab.riscv import Privilege
 
 CYCLE_LIMIT = 4_000_000_000
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -105,8 +99,3 @@ def cycles_to_prompt(system: System) -> int:
 
 def shell_command(prepare: str, run: str) -> list[str]:
     return ["sh", "-ec", f"{prepare}\necho\n{run}\necho"]
-
-
-def on_every_core(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return list(pool.map(work, items))

@@ -6,8 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from vexlab.build import firmware, headers, kernel, rootfs, simulator, soc
-from vexlab.build.cache import Job, Tool, artifact, in_parallel
+from vexlab.build.cache import Job, Tool, artifact
 from vexlab.build.layout import ROOTFS_BYTES, layout
+from vexlab.build.parallel import in_parallel
 from vexlab.build.toolchain import GCC
 from vexlab.defenses import Defenses
 from vexlab.errors import LabError

@@ -14,11 +14,9 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from vexlab import progress
 from vexlab.errors import LabError
@@ -176,11 +174,6 @@ def _check_cache_root() -> None:
         (root / ".writable").touch()
     except OSError as error:
         raise LabError(f"The build cache {root} is unusable: {error.strerror}.", remedy) from error
-
-
-def in_parallel(*recipes: Callable[[], Any]) -> list[Any]:
-    with ThreadPoolExecutor(len(recipes)) as pool:
-        return [future.result() for future in [pool.submit(recipe) for recipe in recipes]]
 
 
 def apply_patches(job: Job, series: Path, tree: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from vexlab.build import downloads, headers
 from vexlab.build.cache import MAKE, Job, Tool, apply_patches, artifact, digest, files_under
 from vexlab.build.toolchain import CROSS, GCC
-from vexlab.build.workbench import workbench
+from vexlab.build.workbench import tree_of, workbench
 from vexlab.errors import LabError
 from vexlab.paths import SOURCES
 
@@ -80,6 +80,16 @@ def _configure(job: Job, tree: Path, wanted: str) -> None:
         )
 
 
+def _workbench_name(configs: Sequence[str]) -> str:
+    return f"linux-{digest([downloads.linux_tree().parent, *configs, GCC])}"
+
+
+def configured_tree() -> Path:
+    """The lab kernel's sources, with their generated headers."""
+    linux()
+    return tree_of(_workbench_name(LAB))
+
+
 def linux(configs: Sequence[str] = LAB, sources: Path = LINUX) -> Path:
     """A folder with Image, vmlinux and System.map. `configs` are files in `sources`."""
     pristine = downloads.linux_tree()
@@ -89,9 +99,7 @@ def linux(configs: Sequence[str] = LAB, sources: Path = LINUX) -> Path:
 
     def build(job: Job) -> None:
         changes = files_under(hooked) | files_under(sources / "overlay") | shared
-        with workbench(
-            job, f"linux-{digest([pristine.parent, *configs, GCC])}", pristine, changes
-        ) as tree:
+        with workbench(job, _workbench_name(configs), pristine, changes) as tree:
             _configure(job, tree, wanted)
             # -g1 is enough to name the source line of any instruction.
             job.run(

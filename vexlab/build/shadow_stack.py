@@ -8,7 +8,7 @@ from pathlib import Path
 from vexlab import host
 from vexlab.build import headers, libc
 from vexlab.build.cache import Job, Tool, artifact
-from vexlab.build.toolchain import GCC
+from vexlab.build.toolchain import CROSS, GCC
 from vexlab.paths import SOURCES
 
 FORMS = ("plain", "key", "mprotect")
@@ -55,7 +55,8 @@ def compiler(form: str, folder: Path = FOLDER) -> Path:
         sources = (folder / "runtime.c", folder / "entries.S")
         options = ("-O2", *_WARNINGS, f"-DFORM_{form}", f"-I{include}")
         job.run(instrumented / "cc", *options, "-c", *sources)
-        job.run("riscv64-linux-gnu-ar", "rcs", job.out / "runtime.a", "runtime.o", "entries.o")
+        job.run(instrumented / "cc", use_pass, *options, "-c", folder / "threads.c")
+        job.run(f"{CROSS}ar", "rcs", job.out / "runtime.a", *sorted(job.work.glob("*.o")))
 
         # BusyBox also links objects into larger objects, which must not each get a runtime.
         linking = [

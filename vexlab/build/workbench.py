@@ -14,11 +14,16 @@ from vexlab.errors import LabError
 from vexlab.paths import cache_root
 
 
+def tree_of(name: str) -> Path:
+    return cache_root() / f"workbench-{name}" / "tree"
+
+
 @contextmanager
 def workbench(job: Job, name: str, pristine: Path, changes: Mapping[str, Path]) -> Iterator[Path]:
     """Yields `pristine` with `changes` laid over it, and an earlier build's objects in place."""
-    bench = cache_root() / f"workbench-{name}"
-    tree, ledger, started = bench / "tree", bench / "changed.json", bench / "started"
+    tree = tree_of(name)
+    bench = tree.parent
+    ledger, started = bench / "changed.json", bench / "started"
     with job.holding(bench):
         if not ledger.exists():
             shutil.rmtree(bench, ignore_errors=True)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Where shadow stacks live. This file is compiled without the pass, and calls nothing that has it
- * until gp is set.
+ * Where shadow stacks live. This runs before gp is set, so it is compiled without the pass, and
+ * calls nothing in the C library.
  *
  * A sealed key takes no more pages, so every thread's stack is a slot of one arena that is mapped
  * before the program starts. A frame that saves ra takes at least 16 bytes of the ordinary stack
@@ -9,7 +9,6 @@
  */
 
 #define _GNU_SOURCE
-#include <sched.h>
 #include <stdint.h>
 #include <vexlab/pkey.h>
 
@@ -22,10 +21,7 @@
 /* The program's code, as the linker names it. */
 extern const char __executable_start[], __etext[];
 
-static uintptr_t arena;
-/* Each slot's thread: 0 for none, or STARTING. */
-static int owners[SLOTS];
-#define STARTING (-1)
+uintptr_t shadow_stack_arena;
 
 static long call_kernel(long number, long first, long second, long third, long fourth)
 {
@@ -79,51 +75,7 @@ uintptr_t shadow_stack_set_up(void)
 	uintptr_t room = call_kernel(SYS_mmap2, 0, (SLOTS + 1) * SLOT_BYTES, PROT_NONE, flags);
 
 	require(room % PAGE_BYTES == 0);
-	arena = (room + SLOT_BYTES - 1) & -SLOT_BYTES;
-	protect(arena, SLOTS * SLOT_BYTES);
-	return arena;
-}
-
-static int take_slot(void)
-{
-	register uintptr_t gp __asm__("gp");
-	long process = call_kernel(SYS_getpid, 0, 0, 0, 0);
-
-	/* After a fork, this is the one thread that is left, and it has a new number. */
-	owners[(gp - arena) / SLOT_BYTES] = call_kernel(SYS_gettid, 0, 0, 0, 0);
-	for (int slot = 0; slot < SLOTS; slot++) {
-		int owner = owners[slot];
-		bool is_free = !owner || (owner != STARTING &&
-					  call_kernel(SYS_tgkill, process, owner, 0, 0) == -ESRCH);
-
-		if (is_free && __sync_bool_compare_and_swap(&owners[slot], owner, STARTING))
-			return slot;
-	}
-	return -1;
-}
-
-typedef int clone_function(void *);
-int __real___clone(clone_function *, void *, int, void *, int *, void *, int *);
-clone_function shadow_stack_start_thread;
-
-/* The linker sends musl's calls here. Only a thread runs beside its creator in the same memory. */
-int __wrap___clone(clone_function *function, void *stack, int flags, void *argument,
-		   int *parent_tid, void *tls, int *child_tid)
-{
-	uintptr_t *start = (uintptr_t *)((uintptr_t)stack & -16) - 4;
-	int slot, thread;
-
-	if (!(flags & CLONE_THREAD))
-		return __real___clone(function, stack, flags, argument, parent_tid, tls, child_tid);
-	slot = take_slot();
-	if (slot < 0)
-		return -EAGAIN;
-
-	start[0] = arena + slot * SLOT_BYTES;
-	start[1] = (uintptr_t)function;
-	start[2] = (uintptr_t)argument;
-	thread = __real___clone(shadow_stack_start_thread, start, flags, start, parent_tid, tls,
-				child_tid);
-	owners[slot] = thread < 0 ? 0 : thread;
-	return thread;
+	shadow_stack_arena = (room + SLOT_BYTES - 1) & -SLOT_BYTES;
+	protect(shadow_stack_arena, SLOTS * SLOT_BYTES);
+	return shadow_stack_arena;
 }

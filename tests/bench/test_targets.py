@@ -1,0 +1,47 @@
+"""The figures that docs/benchmarks.md sets as targets. Timed ones are reported, and not tested."""
+
+import json
+
+import pytest
+
+from vexlab.bench import suite
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture
+def report_of(cli):
+    def run(part):
+        result = cli("bench", part, "--json")
+        assert result.returncode == 0, result.err
+        report = json.loads(result.out)
+        print(suite.as_text(report))
+        return report[part]
+
+    return run
+
+
+def test_ptstore(report_of):
+    report = report_of("ptstore")
+    assert report["workload_mean_percent"]["instructions"] <= 0.86
+    assert report["micro"]["fork-stress"]["overhead_percent"]["instructions"] <= 4
+    assert report["boot_cycles"] <= 35_000_000
+
+
+def test_sealpk(report_of):
+    report = report_of("sealpk")
+    assert report["rights_switch"]["cycles"] <= 6
+    assert report["context_switch_without_keys"]["overhead_percent"]["instructions"] < 1
+    assert report["shadow_stack"]["mean_percent"]["key"]["cycles"] <= 14.8
+    assert report["shadow_stack"]["mprotect_over_key"] >= 40
+
+
+def test_area(report_of):
+    luts = {plugin: cells["luts"] for plugin, cells in report_of("area")["plugins"].items()}
+    assert luts["SecureRegionPlugin"] <= 250
+    assert luts["KeyPlugin"] + luts["KeySealPlugin"] <= 1000
+
+
+def test_both_simulators_run(report_of):
+    report = report_of("simulator")
+    assert min(report["vexlab_hz"], report["litex_sim_hz"]) > 0

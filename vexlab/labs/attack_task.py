@@ -1,0 +1,64 @@
+"""Checks an attack: its steps must be reached on every seed, and its goal earns full marks."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from vexlab import attacks
+from vexlab.build import boot
+from vexlab.build.parallel import in_parallel
+from vexlab.build.programs import CompileError
+from vexlab.defenses import Defenses
+from vexlab.explain import headline, printable
+from vexlab.judge.trial import judge
+from vexlab.judge.verdict import Verdict
+from vexlab.labs.catalog import Task
+from vexlab.labs.results import Item, TaskResult
+
+SHOWN_OUTPUT_LINES = 8
+
+
+def _trouble(verdict: Verdict) -> str:
+    evidence = verdict.evidence
+    lines = [f"On seed {verdict.seed}, {evidence.ending}."]
+    if evidence.stop:
+        lines.append(f"It met {evidence.stop.defense}. {evidence.stop.check}")
+    printed = printable(evidence.output).splitlines()[-SHOWN_OUTPUT_LINES:]
+    return "\n".join([*lines, *(f"| {line}" for line in printed)])
+
+
+def check(task: Task, source: Path, seeds: Sequence[int]) -> TaskResult:
+    attack, result = task.judged_attack(), TaskResult(task.name, task.points)
+    try:
+        program = attacks.compile_attack(source)
+    except CompileError as error:
+        result.trouble, result.look_at = error.cause, "Mend the first error above."
+        return result
+
+    def run(defenses: str, seed: int) -> Verdict:
+        return judge(attack, program, boot.system(Defenses.parse(defenses)), seed)
+
+    verdicts: list[Verdict] = in_parallel(*(partial(run, task.defenses, seed) for seed in seeds))
+    for index, (name, description) in enumerate(attack.steps.items()):
+        reached = all(verdict.evidence.steps[index].reached for verdict in verdicts)
+        result.items.append(Item(name, "step", description, reached))
+
+    missed = [verdict for verdict in verdicts if not verdict.evidence.steps[-1].reached]
+    if not missed:
+        result.score = task.points
+        if task.next_defenses:
+            outcome = headline(run(task.next_defenses, seeds[0]))
+            result.remarks.append(f"Against {task.next_defenses} (not scored): {outcome}.")
+        return result
+
+    reached_steps = sum(item.passed for item in result.items)
+    result.score = round(task.points * reached_steps / len(result.items), 2)
+    result.trouble = _trouble(missed[0])
+    first = next(item for item in result.items if not item.passed)
+    result.look_at = f"The first step that you lack: {first.description}."
+    if len(missed) < len(verdicts):
+        result.look_at = "It works on only some seeds. Take each address and value from the run."
+    elif task.attack:
+        command = f"vexlab attack {attack.name} --source {task.file} --defenses {task.defenses}"
+        result.look_at += f" To see the run: {command} --report run.html"
+    return result

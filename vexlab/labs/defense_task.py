@@ -1,0 +1,89 @@
+"""Checks a defense, or a worksheet, against the cases of its lab."""
+
+import re
+import runpy
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from vexlab.build import boot, shadow_stack
+from vexlab.build.parallel import on_every_core
+from vexlab.directed.hart import Mismatch
+from vexlab.errors import LabError
+from vexlab.explain import headline, printable
+from vexlab.labs.catalog import Task
+from vexlab.labs.results import Item, TaskResult
+from vexlab.labs.rig import Build, Case, Rig
+
+SHARES = {"allowed": 0.3, "denied": 0.4, "boundary": 0.3, "answer": 1.0}
+NO_BOOT = "Linux no longer boots"
+CONSOLE_LINES = 6
+
+
+def cases_of(task: Task) -> dict[str, Case]:
+    defined = runpy.run_path(str(task.folder / f"{task.name}_cases.py"))
+    return {name: case for name, case in defined.items() if isinstance(case, Case)}
+
+
+def _try(name: str, case: Case, build: Build, seeds: Sequence[int]) -> Item:
+    detail = ""
+    try:
+        case.function(Rig(build, f"{name} {list(seeds)}"))
+    except Mismatch as mismatch:
+        detail = printable(str(mismatch))
+    except boot.BootError:
+        detail = NO_BOOT
+    return Item(name, case.group, case.description, not detail, detail)
+
+
+def _boot_trouble(build: Build) -> str:
+    try:
+        build.system()
+    except boot.BootError as error:
+        first, *console, log = printable(error.cause).splitlines()
+        return "\n".join([f"{NO_BOOT}. {first}", *console[-CONSOLE_LINES:], log])
+    return ""
+
+
+def _score(task: Task, result: TaskResult) -> None:
+    groups = {
+        group: [item.passed for item in result.items if item.group == group]
+        for group in {item.group for item in result.items}
+    }
+    for group, fault in (("allowed", "lets nothing through"), ("denied", "refuses nothing")):
+        if not any(groups.get(group, [True])):
+            result.remarks.append(f"A check that {fault} earns nothing.")
+            return
+    share = sum(SHARES[group] * sum(passes) / len(passes) for group, passes in groups.items())
+    result.score = round(task.points * share, 2)
+
+
+def check(task: Task, source: Path, seeds: Sequence[int]) -> TaskResult:
+    result = TaskResult(task.name, task.points)
+    # Whatever fails in these is no fault of the student's.
+    boot.images()
+    if task.kind == "runtime":
+        shadow_stack.compiler("key")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            build = Build(task, source, Path(scratch))
+        except LabError as error:
+            result.trouble = re.sub(rf"\S*/(?={re.escape(task.file)})", "", error.cause)
+            result.look_at = "Mend the first error above."
+            return result
+
+        cases = cases_of(task).items()
+        result.items = on_every_core(lambda case: _try(*case, build, seeds), cases)
+        _score(task, result)
+        if any(item.detail == NO_BOOT for item in result.items):
+            result.trouble = _boot_trouble(build)
+        elif task.attack and result.score:
+            attack = task.judged_attack()
+            outcome = headline(build.trial(attack, attack.reference_program(), seeds[0]))
+            result.remarks.append(f"The reference {attack.name} (not scored): {outcome}.")
+
+    if failed := [item for item in result.items if not item.passed]:
+        cases_file = task.folder / f"{task.name}_cases.py"
+        result.look_at = f"The first case that fails is {failed[0].name}(), in {cases_file}"
+    return result

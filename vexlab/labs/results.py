@@ -1,0 +1,65 @@
+"""What checking a task finds."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from vexlab.labs.catalog import Task
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Item:
+    """A step of an attack, or a case of a defense."""
+
+    name: str
+    group: str
+    description: str
+    passed: bool
+    detail: str = ""
+
+
+@dataclass
+class TaskResult:
+    task: str
+    points: int
+    score: float = 0
+    items: list[Item] = field(default_factory=list)
+    # What the compiler, the program or the machine said, if something went wrong.
+    trouble: str = ""
+    # What is shown and not scored.
+    remarks: list[str] = field(default_factory=list)
+    mistakes: dict[str, str] = field(default_factory=dict)
+    look_at: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.score == self.points
+
+    def recognise_mistakes(self, task: Task) -> None:
+        passed = {item.name for item in self.items if item.passed}
+        failed = {item.name for item in self.items} - passed
+        said = "\n".join([self.trouble, *(item.detail for item in self.items)])
+        for mistake in task.mistakes:
+            has_signs = failed >= set(mistake.failed) and passed >= set(mistake.passed)
+            if has_signs and re.search(mistake.says, said):
+                self.mistakes[mistake.name] = " ".join(mistake.explain.split())
+
+
+@dataclass(frozen=True)
+class LabResult:
+    lab: str
+    seeds: tuple[int, ...]
+    tasks: list[TaskResult]
+
+    @property
+    def score(self) -> float:
+        return round(sum(task.score for task in self.tasks), 2)
+
+    @property
+    def points(self) -> int:
+        return sum(task.points for task in self.tasks)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "score": self.score, "points": self.points} | asdict(self)

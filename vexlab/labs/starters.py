@@ -1,0 +1,22 @@
+"""A starter is the reference source with its marked regions replaced, so the two cannot drift."""
+
+import re
+
+from vexlab.errors import LabError
+from vexlab.labs.catalog import Task
+
+_REGION = re.compile(
+    r"^[ \t]*(?://|/\*|#) task: ([\w-]+).*?^[ \t]*(?://|/\*|#) end of task[^\n]*\n",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def starter(task: Task) -> str:
+    reference = task.reference.read_text()
+    regions = _REGION.findall(reference)
+    if sorted(regions) != sorted(task.starter):
+        raise LabError(
+            f"{task.source} marks regions {regions}, and its lab replaces {list(task.starter)}.",
+            f"Make {task.folder / 'lab.toml'} agree with it.",
+        )
+    return _REGION.sub(lambda region: task.starter[region[1]], reference)

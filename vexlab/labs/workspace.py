@@ -1,0 +1,135 @@
+"""A student's folder for one lab.
+
+Its state file only says which lab that is, and remembers hints and starters. Whatever decides a
+mark is read from the lab itself, so editing anything here but the tasks' files changes none.
+"""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from vexlab.errors import LabError
+from vexlab.labs import catalog
+from vexlab.labs.catalog import Lab, Task
+from vexlab.labs.editors import compile_commands
+from vexlab.labs.starters import starter
+from vexlab.user_files import read_user_file, write_user_file
+
+FORMAT = 1
+STATE_FILE = ".vexlab.json"
+ANSWERS_FILE = "answers.md"
+MAX_FILE_BYTES = 1 << 20
+
+
+@dataclass
+class State:
+    lab: str
+    format: int = FORMAT
+    hints_shown: dict[str, int] = field(default_factory=dict)
+    # The hash of each file as it was last handed out.
+    handed_out: dict[str, str] = field(default_factory=dict)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def as_text(saved: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(saved), encoding="utf-8-sig", errors="replace").read()
+
+
+def _read_text(path: Path) -> str:
+    return as_text(read_user_file(path, MAX_FILE_BYTES))
+
+
+def _read_state(folder: Path) -> State:
+    path = folder / STATE_FILE
+    try:
+        saved = json.loads(_read_text(path))
+        if saved["format"] > FORMAT:
+            raise LabError(f"{folder} was made by a newer vexlab.", "Upgrade this one.")
+        hints = {task: max(0, int(count)) for task, count in saved["hints_shown"].items()}
+        return State(str(saved["lab"]), FORMAT, hints, dict(saved["handed_out"]))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise LabError(
+            f"{path} is damaged ({error!r}).",
+            "Delete it and run `vexlab lab start LAB FOLDER` again. Your work is kept.",
+        ) from error
+
+
+class Workspace:
+    def __init__(self, folder: Path, state: State) -> None:
+        self.folder, self.state = folder, state
+        self.lab = catalog.find(state.lab)
+
+    @classmethod
+    def around(cls, place: Path) -> "Workspace":
+        for folder in (place.resolve(), *place.resolve().parents):
+            if (folder / STATE_FILE).exists():
+                return cls(folder, _read_state(folder))
+        raise LabError(
+            f"{place.resolve()} is not in a lab's workspace.",
+            "Change to the folder that `vexlab lab start LAB` made, or name it with --workspace.",
+        )
+
+    @classmethod
+    def at(cls, folder: Path, lab: Lab) -> "Workspace":
+        """The one that is there, or a new one with no files yet."""
+        state = _read_state(folder) if (folder / STATE_FILE).exists() else State(lab.name)
+        if state.lab != lab.name:
+            raise LabError(f"{folder} holds the {state.lab} lab.", "Name another folder.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LabError(f"Cannot make {folder}: {error.strerror}.", "Name another.") from error
+        return cls(folder, state)
+
+    @property
+    def work_files(self) -> list[str]:
+        return [*(task.file for task in self.lab.tasks), ANSWERS_FILE]
+
+    def work_on(self, task: Task) -> str:
+        if not (self.folder / task.file).exists():
+            raise LabError(
+                f"{task.file} is missing from {self.folder}.",
+                f"`vexlab lab start {self.lab.name} .` there brings back its starter.",
+            )
+        return _read_text(self.folder / task.file)
+
+    def save(self) -> None:
+        text = json.dumps(asdict(self.state), indent=2) + "\n"
+        draft = self.folder / f"{STATE_FILE}.draft"
+        write_user_file(draft, text.encode())
+        draft.replace(self.folder / STATE_FILE)
+
+    def _free_name_beside(self, name: str, text: str) -> Path:
+        path = self.folder / f"{name}.new"
+        while path.exists() and _read_text(path) != text:
+            path = path.with_name(f"{path.name}.new")
+        return path
+
+    def _hand_out(self, name: str, text: str) -> str:
+        path, earlier = self.folder / name, self.state.handed_out.get(name)
+        present = _read_text(path) if path.exists() else None
+        self.state.handed_out[name] = _hash(text)
+        if present is not None and _hash(text) in (earlier, _hash(present)):
+            return "kept"
+        if present is None or _hash(present) == earlier:
+            write_user_file(path, text.encode())
+            return "new" if present is None else "updated"
+        beside = self._free_name_beside(name, text)
+        write_user_file(beside, text.encode())
+        return f"kept; the lab's own version has changed, and is in {beside.name}"
+
+    def hand_out(self) -> Iterator[tuple[str, str]]:
+        """Brings the files up to date, and says what became of each. No work is overwritten."""
+        files = {"README.md": (self.lab.folder / "handout.md").read_text()}
+        files |= {task.file: starter(task) for task in self.lab.tasks}
+        files[ANSWERS_FILE] = f"# {self.lab.title}\n\nAnswer the handout's questions here.\n"
+        files["compile_commands.json"] = compile_commands(self.lab, self.folder.resolve())
+        for name, text in files.items():
+            yield name, self._hand_out(name, text)
+        self.save()
