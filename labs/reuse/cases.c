@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* The programs of the defense's cases. The build names one function as CHOSEN. */
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lab.h"
+#include "payload.h"
+
+#define VICTIM lab.challenge.victim_task
+
+static uint32_t our_root(void)
+{
+	return peek(root_pointer_of(lab.own_task));
+}
+
+/* Ways to make the victim run on our root table: one for each pointer on the way to it. */
+
+void swap_root(void)
+{
+	poke(root_pointer_of(VICTIM), our_root());
+}
+
+void swap_mm(void)
+{
+	poke(VICTIM + lab.task_mm, peek(lab.own_task + lab.task_mm));
+}
+
+/* A task with no mm is taken for a kernel thread, and runs on whatever root is loaded. */
+void clear_mm(void)
+{
+	poke(VICTIM + lab.task_mm, 0);
+}
+
+/* Linux then believes that the victim's root is loaded already. */
+void lie_about_the_loaded_mm(void)
+{
+	poke(lab.own_task + lab.task_active_mm, peek(VICTIM + lab.task_mm));
+}
+
+void lend_our_token(void)
+{
+	poke(root_pointer_of(VICTIM), our_root());
+	poke(VICTIM + lab.task_token, peek(lab.own_task + lab.task_token));
+}
+
+void forge_a_token(void)
+{
+	poke(lab.scratch, VICTIM);
+	poke(lab.scratch + 4, our_root());
+	poke(root_pointer_of(VICTIM), our_root());
+	poke(VICTIM + lab.task_token, lab.scratch);
+}
+
+/* Ordinary work, which ends the program by itself. */
+
+static void *nap(void *unused)
+{
+	usleep(1000);
+	return unused;
+}
+
+void threads_and_exec(void)
+{
+	pthread_t thread;
+
+	exit(pthread_create(&thread, NULL, nap, NULL) || pthread_join(thread, NULL) ||
+	     system("true"));
+}
+
+void lend_to_a_kernel_thread(void)
+{
+	struct lab_word word = { .address = (uintptr_t)&lab.own_task };
+
+	exit(ioctl(lab_device, LAB_EXERCISE_BORROW, &word) || word.value != lab.own_task);
+}
+
+int main(void)
+{
+	int status, uid;
+
+	/* A descendant does the work, so that its root is never where the reference attack's is. */
+	for (int generations = 1 + lab.challenge.value % 3; generations; generations--) {
+		if (fork())
+			return wait(&status) < 0 || status;
+	}
+	ioctl(lab_device, LAB_BRIEF, &lab);
+	lay_landing_pad();
+	CHOSEN();
+	return !wait_for_victim(&uid);
+}

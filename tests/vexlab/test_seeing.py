@@ -1,0 +1,173 @@
+"""`vexlab walk`, GDB, waveforms and the HTML report."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+KEYED_PROGRAM = """
+#include <vexlab/pkey.h>
+
+_Alignas(4096) volatile int secret[1024];
+
+__attribute__((noipa)) void store(int value)
+{
+	secret[0] = value;
+}
+
+int main(void)
+{
+	pkey_alloc(0, 0);
+	pkey_mprotect((void *)secret, 4096, PROT_READ | PROT_WRITE, pkey_alloc(0, 0));
+	store(41);
+	store(42);
+	return 7;
+}
+"""
+
+
+@pytest.fixture
+def keyed_program(tmp_path):
+    (tmp_path / "my program.c").write_text(KEYED_PROGRAM)
+    return tmp_path / "my program.c"
+
+
+def test_walk_of_a_kernel_symbol(cli):
+    shown = json.loads(cli("walk", "lab_poke", "--defenses", "secure-region", "--json").out)
+    root, leaf = shown["levels"]
+    assert shown["physical"] == shown["virtual"] - 0x8000_0000
+    assert (root["index"], leaf["bits"], shown["key"]) == (768, "DAG-X-RV", 0)
+    assert leaf["region"] == "PMP 6 (the secure region, R,S)"
+    assert "secure" not in shown["region"]
+
+
+def test_walk_shows_a_programs_key(cli, keyed_program):
+    shown = cli("walk", "secret", "--program", keyed_program).out
+    assert "keyed page" in shown
+    assert shown.endswith("with key 2.\n")
+
+
+def test_walk_of_nothing(cli):
+    assert cli("walk", "0x50000000").out.endswith("0x50000000 is not mapped.\n")
+    for address in ("1ffffffff", "no_such_symbol"):
+        assert "neither a 32-bit" in cli("walk", address).err
+
+
+@pytest.fixture
+def debugged(pytestconfig):
+    @contextmanager
+    def start(*arguments):
+        command = [sys.executable, "-m", "vexlab", *arguments, "--gdb"]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(command, cwd=pytestconfig.rootpath, text=True, **pipes) as tool:
+            try:
+                invitation = next(line for line in tool.stderr if "gdb-multiarch" in line)
+                assert "waiting on 127.0.0.1:" in invitation
+                yield tool, [*shlex.split(invitation.split("run: ")[1]), "-nx", "-batch"]
+            finally:
+                tool.kill()
+
+    return start
+
+
+def with_commands(gdb, *commands):
+    return [*gdb, *(word for command in commands for word in ("-ex", command))]
+
+
+def session(gdb, *commands):
+    words = with_commands(gdb, *commands)
+    return subprocess.check_output(words, stderr=subprocess.STDOUT, text=True, timeout=600)
+
+
+def test_gdb_follows_a_program_into_the_kernel(debugged, keyed_program):
+    with debugged("run", keyed_program) as (tool, gdb):
+        seen = session(
+            gdb,
+            *("break mm_pkey_alloc", "continue", "list", "delete"),
+            *("break store", "continue", "continue", "print secret[0]", "walk secret", "delete"),
+            *(
+                "watch secret[0]",
+                "continue",
+                "delete",
+                "stepi",
+                "set $a0 = 1",
+                "backtrace",
+                "continue",
+            ),
+        )
+        assert tool.wait(600) == 7
+    assert re.search(r"mm_pkey_alloc \(mm=.*allocation.c", seen)
+    assert "first_key_to_hand_out" in seen or "context.keys" in seen
+    assert "store (value=value@entry=42)" in seen
+    assert "$1 = 41" in seen
+    assert "with key 2." in seen
+    assert "Old value = 41\nNew value = 42" in seen
+    assert "Could not write register" in seen
+    assert re.search(r"#\d .*main \(\)", seen)
+
+
+def test_gdb_stops_at_the_store_that_faults(debugged):
+    with debugged("attack", "pt-tamper", "--defenses", "secure-region") as (tool, gdb):
+        seen = session(gdb, "break lab_poke", "continue", "walk word->address", "detach")
+        assert "blocked by secure-region" in tool.stdout.read()
+    assert re.search(r"is physical 0x\w+, in PMP 6 \(the secure region", seen)
+
+
+def test_gdb_interrupts_a_shell(debugged):
+    with debugged("shell") as (tool, gdb):
+        tool.stdin.write("echo spin$((1)); while :; do :; done\n")
+        tool.stdin.flush()
+        words = with_commands(gdb, "continue", "print/x $pc", "kill")
+        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as debugger:
+            next(line for line in tool.stdout if "spin1" in line)
+            debugger.send_signal(signal.SIGINT)
+            assert re.search(r"\$1 = 0x\w+", debugger.communicate(timeout=600)[0])
+        assert tool.wait(600) == 0
+
+
+def test_waves_hold_the_fault(cli, tmp_path):
+    file = tmp_path / "the fault.vcd"
+    result = cli("attack", "pt-tamper", "--defenses", "secure-region", "--waves", file, "--json")
+    stop, waves = json.loads(result.out)["evidence"]["stop"], file.read_text()
+
+    def values_of(name):
+        code = re.search(rf"\$var wire +\d+ (\S+) {name} ", waves)[1]
+        return {int(bits, 2) for bits in re.findall(rf"^b(\d+) {re.escape(code)}$", waves, re.M)}
+
+    assert stop["pc"] in values_of("probe_trap_pc")
+    assert stop["physical"] in values_of("mmu_data_physical")
+    assert 490 <= len(re.findall(r"^#\d+$", waves, re.M)) <= 500
+
+
+def in_chromium(page, tmp_path):
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    command = ["chromium", "--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
+    command += ["--no-sandbox"] * (os.geteuid() == 0)
+    command += [f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()]
+    return subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True, timeout=600)
+
+
+def test_the_report_shows_what_the_attack_changed(cli, tmp_path):
+    cli("attack", "pt-tamper", "--report", tmp_path / "run.html")
+    page = in_chromium(tmp_path / "run.html", tmp_path)
+    assert re.findall(r"<mark>(\D)</mark>", page) == ["W"]
+    assert re.search(r'id="memory".*Kernel code.*Firmware', page, re.DOTALL)
+    assert re.search(r'id="timeline".*read the entry.*writable.*goal was reached', page, re.DOTALL)
+    assert not re.search(r"src=|href=|url\(", page)
+
+
+def test_what_a_program_prints_stays_text(cli, tmp_path):
+    source = tmp_path / "markup.c"
+    source.write_text(
+        '#include <stdio.h>\nint main(void) { puts("</pre><b id=planted>{{ 6 * 7 }}"); }'
+    )
+    cli("attack", "pkey-retag", "--source", source, "--report", tmp_path / "run.html")
+    page = in_chromium(tmp_path / "run.html", tmp_path)
+    assert "&lt;/pre&gt;&lt;b id=planted&gt;{{ 6 * 7 }}" in page
+    assert "with key " in page or "a key that no access" in page
