@@ -77,10 +77,11 @@ class Machine {
   }
 
   void step() {
-    serve_bus();
     serve_uart();
     clock();
     soc_.timer_skip = 0;
+    // Before the probe is read, so that a store is in RAM when the next instruction retires.
+    serve_bus();
 
     const Vsoc___024root& soc = *soc_.rootp;
     observer.sample(soc);

@@ -82,7 +82,10 @@ def with_commands(gdb, *commands):
 
 def session(gdb, *commands):
     words = with_commands(gdb, *commands)
-    return subprocess.check_output(words, stderr=subprocess.STDOUT, text=True, timeout=600)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    result = subprocess.run(words, **streams, text=True, timeout=600, check=False)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
 
 
 def test_gdb_follows_a_program_into_the_kernel(debugged, keyed_program):

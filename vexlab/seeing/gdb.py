@@ -22,6 +22,8 @@ from vexlab.seeing.remote_protocol import Connection
 
 _STOPPED, _REFUSED, _NO_SUCH_MEMORY = "S05", "E01", "E0e"
 _MAX_READ_BYTES = 2048
+_BREAKPOINTS, _WRITE_WATCHPOINT = (0, 1), 2
+_STORE_OPCODE = 0x23
 # After any other trap, the instruction is fetched again.
 _DATA_TRAPS = range(Cause.ILLEGAL_INSTRUCTION, Cause.USER_ECALL + 1)
 _REGISTERS = "".join(
@@ -31,6 +33,10 @@ _TARGET = (
     "<target><architecture>riscv:rv32</architecture><osabi>none</osabi>"
     f'<feature name="org.gnu.gdb.riscv.cpu">{_REGISTERS}</feature></target>'
 )
+
+
+def _fields(text: str) -> list[int]:
+    return [int(field, 16) for field in text.split(",")]
 
 
 class _Stub:
@@ -109,10 +115,10 @@ class _Stub:
         return b"".join(iter(lambda: next(found, b""), b"")).hex() or _NO_SUCH_MEMORY
 
     def _insert(self, point: str) -> str:
-        kind, address, size = (int(field, 16) for field in point.split(","))
-        if kind in (0, 1):
+        kind, address, size = _fields(point)
+        if kind in _BREAKPOINTS:
             self._points[point] = self._stop_at(address)
-        elif kind != 2:
+        elif kind != _WRITE_WATCHPOINT:
             return ""
         elif (physical := self._physical(address)) is None:
             return _NO_SUCH_MEMORY
@@ -127,6 +133,20 @@ class _Stub:
             ]
         return "OK"
 
+    def _watchpoint_on_this_instruction(self) -> str | None:
+        """The core has run the instruction that GDB is shown, so a newer watch cannot see it."""
+        instruction = self._at.instruction
+        if self._at.kind != Kind.RETIRE or instruction & 0x7F != _STORE_OPCODE:
+            return None
+        offset = (instruction >> 25 << 5 | instruction >> 7 & 31) - (instruction >> 31 << 12)
+        stored_to = self._machine.register(instruction >> 15 & 31) + offset
+        for point in self._points:
+            kind, address, size = _fields(point)
+            if kind == _WRITE_WATCHPOINT and 0 <= stored_to - address < size:
+                self._at.kind = Kind.STORE
+                return f"T05watch:{address:x};"
+        return None
+
     def _monitor(self, command: str) -> str:
         try:
             verb, address = command.split()
@@ -140,7 +160,7 @@ class _Stub:
         if packet.startswith("qSupported"):
             return "PacketSize=2000;qXfer:features:read+"
         if packet.startswith("qXfer:features:read:target.xml:"):
-            start, size = (int(field, 16) for field in packet.rsplit(":", 1)[1].split(","))
+            start, size = _fields(packet.rsplit(":", 1)[1])
             return "lm"[start + size < len(_TARGET)] + _TARGET[start : start + size]
         if packet.startswith("qRcmd,"):
             command = bytes.fromhex(packet.removeprefix("qRcmd,")).decode(errors="replace")
@@ -158,7 +178,7 @@ class _Stub:
                 registers = (0, *map(self._machine.register, range(1, 32)), self._at.pc)
                 return struct.pack("<33I", *registers).hex()
             case "m":
-                return self._read(*(int(field, 16) for field in rest.split(",")))
+                return self._read(*_fields(rest))
             case "G" | "P" | "M" | "X":
                 return _REFUSED
             case "Z":
@@ -177,7 +197,7 @@ class _Stub:
                 self._detach()
                 self._guest.stop()
             case "c":
-                pass
+                return self._watchpoint_on_this_instruction()
             case _:
                 return ""
         return None
