@@ -26,7 +26,7 @@ def _check(rig: Rig, name: str, right: int | str | None) -> None:
     else:
         is_right = given == right
     if not is_right:
-        raise Mismatch(f"{name} is not {given!r}")
+        raise Mismatch(f"You wrote {given!r} for {name}, which is wrong.")
 
 
 @answer

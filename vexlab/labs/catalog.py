@@ -63,6 +63,8 @@ class Lab:
     hours: float
     prerequisites: list[str]
     tasks: list[Task]
+    # Sources that the handout speaks of, from the project's root.
+    reading: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:

@@ -83,7 +83,10 @@ def check(task: Task, source: Path, seeds: Sequence[int]) -> TaskResult:
             outcome = headline(build.trial(attack, attack.reference_program(), seeds[0]))
             result.remarks.append(f"The reference {attack.name} (not scored): {outcome}.")
 
-    if failed := [item for item in result.items if not item.passed]:
+    failed = [item for item in result.items if not item.passed]
+    if failed and task.kind == "worksheet":
+        result.look_at = f"Look again at {failed[0].description}, or run `vexlab lab hint {task.name}`."
+    elif failed:
         cases_file = task.folder / f"{task.name}_cases.py"
         result.look_at = f"The first case that fails is {failed[0].name}(), in {cases_file}"
     return result

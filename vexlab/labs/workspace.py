@@ -16,11 +16,13 @@ from vexlab.labs import catalog
 from vexlab.labs.catalog import Lab, Task
 from vexlab.labs.editors import compile_commands
 from vexlab.labs.starters import starter
+from vexlab.paths import SOURCES
 from vexlab.user_files import read_user_file, write_user_file
 
 FORMAT = 1
 STATE_FILE = ".vexlab.json"
 ANSWERS_FILE = "answers.md"
+READING_FOLDER = "reading"
 MAX_FILE_BYTES = 1 << 20
 
 
@@ -128,6 +130,9 @@ class Workspace:
         """Brings the files up to date, and says what became of each. No work is overwritten."""
         files = {"README.md": (self.lab.folder / "handout.md").read_text()}
         files |= {task.file: starter(task) for task in self.lab.tasks}
+        for source in self.lab.reading:
+            files[f"{READING_FOLDER}/{Path(source).name}"] = (SOURCES / source).read_text()
+        (self.folder / READING_FOLDER).mkdir(exist_ok=True)
         files[ANSWERS_FILE] = f"# {self.lab.title}\n\nAnswer the handout's questions here.\n"
         files["compile_commands.json"] = compile_commands(self.lab, self.folder.resolve())
         for name, text in files.items():
