@@ -85,7 +85,9 @@ def check(task: Task, source: Path, seeds: Sequence[int]) -> TaskResult:
 
     failed = [item for item in result.items if not item.passed]
     if failed and task.kind == "worksheet":
-        result.look_at = f"Look again at {failed[0].description}, or run `vexlab lab hint {task.name}`."
+        result.look_at = (
+            f"Look again at {failed[0].description}, or run `vexlab lab hint {task.name}`."
+        )
     elif failed:
         cases_file = task.folder / f"{task.name}_cases.py"
         result.look_at = f"The first case that fails is {failed[0].name}(), in {cases_file}"
