@@ -3,28 +3,29 @@
 import subprocess
 import sys
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import pytest
 
-from vexlab.build import boot, firmware, kernel
+from tests.mutation.kernel_mutants import off_after_boot
+from vexlab.build import boot, firmware
 from vexlab.defenses import Defenses
 from vexlab.guest import Guest
 
 
 def pytest_addoption(parser):
-    parser.addoption("--linux-sources", type=Path, help="a changed copy of os/linux to test")
+    parser.addoption("--kernel", type=Path, help="the folder of another kernel to test")
+    parser.addoption("--off-after-boot", type=int, help="the number of a check to switch off in it")
     parser.addoption("--opensbi-platform", type=Path, help="a changed copy of firmware/opensbi")
-    parser.addoption("--guarding", help="run only the tests that guard the check of this name")
+    parser.addoption("--guarding", help="run only the tests that guard one of these checks")
 
 
 def pytest_collection_modifyitems(config, items):
-    if check := config.getoption("--guarding"):
+    if checks := config.getoption("--guarding"):
         items[:] = [
             item
             for item in items
-            if any(check in mark.args for mark in item.iter_markers("guards"))
+            if any(set(checks.split(",")) & set(mark.args) for mark in item.iter_markers("guards"))
         ]
 
 
@@ -34,11 +35,16 @@ def opensbi(pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def system(pytestconfig):
+def system(pytestconfig, tmp_path_factory):
     """Call it with a list of defenses."""
-    sources = pytestconfig.getoption("--linux-sources")
-    images = boot.images(partial(kernel.linux, sources=sources)) if sources else boot.images()
-    return lambda defenses: boot.system(Defenses.parse(defenses), images)
+    other, off = map(pytestconfig.getoption, ("--kernel", "--off-after-boot"))
+    images = boot.images(lambda: other) if other else boot.images()
+
+    def booted(defenses):
+        whole = boot.system(Defenses.parse(defenses), images)
+        return whole if off is None else off_after_boot(whole, off, tmp_path_factory.mktemp("off"))
+
+    return booted
 
 
 @pytest.fixture

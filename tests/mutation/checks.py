@@ -43,7 +43,7 @@ def _checks_in(path: Path) -> list[Check]:
         if not _MARKER.search(line) or (path.suffix == ".patch" and not line.startswith("+")):
             continue
         match = _CHECK.fullmatch(line)
-        if match is None:
+        if match is None or match["statement"].count("(") != match["statement"].count(")"):
             raise ValueError(f"{path}:{number}: a marker must end the line of its statement")
         name = match["scala"] or match["c"]
         found.append(Check(name, path, number, match["margin"], match["statement"]))

@@ -30,6 +30,7 @@ def test_the_context_of_a_patch_holds_no_checks(tmp_path):
     [
         ("\t/* check: alone */\n", "must end the line"),
         ("a(); /* check: early */ b();\n", "must end the line"),
+        ("a(b,\n  c); /* check: wrapped */\n", "must end the line"),
         ("a(); /* check: twin */\nb(); /* check: twin */\n", "more than one check is named twin"),
     ],
 )

@@ -1,6 +1,6 @@
 """Removing any one marked check from the kernel or the firmware makes a test fail.
 
-A mutant costs a build and a boot, so it meets only the tests that are marked as guarding its check.
+A mutant meets only the tests that are marked as guarding its check.
 """
 
 import shutil
@@ -10,52 +10,56 @@ from pathlib import Path
 
 import pytest
 
+from tests.mutation import kernel_mutants
 from tests.mutation.checks import discover
 from vexlab.build import firmware, kernel
 
 ROOT = Path(__file__).parents[2]
-
-# For each folder: the option that hands a changed copy to the tests, and how to build that copy.
-TARGETS = {
-    kernel.LINUX: ("--linux-sources", lambda copy: kernel.linux(sources=copy)),
-    firmware.PLATFORM: ("--opensbi-platform", firmware.opensbi),
-}
-CHECKS = [
-    pytest.param(folder, check, id=check.name) for folder in TARGETS for check in discover(folder)
-]
+KERNEL_CHECKS, FIRMWARE_CHECKS = discover(kernel.LINUX), discover(firmware.PLATFORM)
+GUARD_FOLDERS = ("tests/exploits", "tests/firmware", "tests/os")
 
 
-def pytest_on_guards(check, *options):
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-x",
-        "-m",
-        "not full",
-        f"--guarding={check.name}",
-    ]
-    return subprocess.run(
-        [*command, *options], cwd=ROOT, capture_output=True, text=True, check=False
-    )
+def a_guard_fails(check_names, *options):
+    """A run that breaks in any other way is an error."""
+    command = [sys.executable, "-m", "pytest", "-qx", "-m", "not full", *GUARD_FOLDERS]
+    command += [f"--guarding={','.join(check_names)}", *options]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if result.returncode == pytest.ExitCode.OK:
+        return False
+    assert "1 failed" in result.stdout, result.stdout + result.stderr
+    assert "LabError" not in result.stdout, result.stdout
+    return True
 
 
 def test_every_check_has_a_guard():
     tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
-    assert [param.id for param in CHECKS if f'"{param.id}"' not in tests] == []
+    assert [c.name for c in KERNEL_CHECKS + FIRMWARE_CHECKS if f'"{c.name}"' not in tests] == []
+
+
+@pytest.fixture(scope="module")
+def switchable(tmp_path_factory):
+    return kernel_mutants.kernel_with_switches(tmp_path_factory.mktemp("kernel"), KERNEL_CHECKS)
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("folder", "check"), CHECKS)
-def test_a_guard_fails_without_the_check(folder, check, tmp_path):
-    option, build = TARGETS[folder]
-    copy = shutil.copytree(folder, tmp_path / "mutant")
-    (copy / check.path.relative_to(folder)).write_text(check.removed())
-    # A mutant that does not build proves nothing.
-    build(copy)
+def test_the_guards_pass_with_every_switch_on(switchable):
+    assert not a_guard_fails([check.name for check in KERNEL_CHECKS], f"--kernel={switchable}")
 
-    result = pytest_on_guards(check, f"{option}={copy}")
-    assert result.returncode == pytest.ExitCode.TESTS_FAILED, result.stdout
-    assert "1 failed" in result.stdout, result.stdout
-    assert "LabError" not in result.stdout, result.stdout
+
+@pytest.mark.full
+@pytest.mark.parametrize("check", KERNEL_CHECKS, ids=lambda check: check.name)
+def test_a_guard_fails_without_the_kernels_check(switchable, check, tmp_path):
+    number = KERNEL_CHECKS.index(check)
+    if not a_guard_fails([check.name], f"--kernel={switchable}", f"--off-after-boot={number}"):
+        mutant = kernel_mutants.off_from_reset(switchable, number, tmp_path)
+        assert a_guard_fails([check.name], f"--kernel={mutant}")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("check", FIRMWARE_CHECKS, ids=lambda check: check.name)
+def test_a_guard_fails_without_the_firmwares_check(check, tmp_path):
+    copy = shutil.copytree(firmware.PLATFORM, tmp_path / "mutant")
+    (copy / check.path.relative_to(firmware.PLATFORM)).write_text(check.removed())
+    # A mutant that does not build proves nothing.
+    firmware.opensbi(copy)
+    assert a_guard_fails([check.name], f"--opensbi-platform={copy}")

@@ -84,6 +84,12 @@ static void __init must_succeed(struct sbiret call)
 		panic("ptstore: the firmware refused the secure region (%ld)", call.error);
 }
 
+/* It maps the kernel writable. Left as it is, an attacker could reuse it. */
+static void __init recycle_boot_root(pgd_t *root)
+{
+	tables_add_pages(root, root + PTRS_PER_PGD);
+}
+
 void __init pt_protect_tables(void)
 {
 	phys_addr_t end = limit - REGION_MAX_GROWTH;
@@ -106,11 +112,8 @@ void __init pt_protect_tables(void)
 
 	tables_init();
 	tables_add_pages(__va(next_boot_table), __va(end));
-	/* These two roots map the kernel writable. Left as they are, an attacker could reuse them.
-	 */
-	tables_add_pages(early_pg_dir, early_pg_dir + PTRS_PER_PGD); /* check: wipe-early-root */
-	tables_add_pages(trampoline_pg_dir,
-			 trampoline_pg_dir + PTRS_PER_PGD); /* check: wipe-root */
+	recycle_boot_root(early_pg_dir);      /* check: wipe-early-root */
+	recycle_boot_root(trampoline_pg_dir); /* check: wipe-root */
 
 	if (defense_on(PTSTORE_WALKER_CHECK)) {
 		satp_mode |= BIT(SATP_WALKER_CHECK_BIT); /* check: walker-check-enabled */
