@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from vexlab.build import core, simulator
 
-# The number of the check to remove, counting from 1. Zero removes none.
+# The number of the check to remove, counting from 1. Zero removes none, and so does no setting.
 SELECTOR = "VEXLAB_REMOVED_CHECK"
 
 _SWITCH = rf"""package vexriscv
@@ -21,7 +21,7 @@ class MutantSwitch extends BlackBox {{
   val removed = out(UInt(32 bits))
   setInlineVerilog('''
     module MutantSwitch (output reg [31:0] removed);
-      initial removed = $c32("std::atoi(std::getenv(\"{SELECTOR}\"))");
+      initial removed = $c32("std::atoi(std::getenv(\"{SELECTOR}\") ?: \"0\")");
     endmodule
   ''')
 }}
