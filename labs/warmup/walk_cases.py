@@ -24,7 +24,7 @@ def _check(rig: Rig, name: str, right: int | str | None) -> None:
     if isinstance(right, str):
         is_right = set(str(given).upper()) - set("- ,") == set(right) - {"-"}
     else:
-        is_right = given == right
+        is_right = str(given).strip().lower() in (str(right), f"{right or 0:#x}")
     if not is_right:
         raise Mismatch(f"You wrote {given!r} for {name}, which is wrong.")
 

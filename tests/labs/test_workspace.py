@@ -11,6 +11,7 @@ import pytest
 
 from vexlab.errors import LabError
 from vexlab.labs import catalog, submission, workspace
+from vexlab.labs.checking import check_task
 from vexlab.labs.workspace import STATE_FILE, Workspace
 
 LAB = catalog.find("shadow-stack")
@@ -107,6 +108,21 @@ def test_a_compile_error_names_the_students_own_line(cli, folder, task):
     result = cli("lab", "check", task.name, "--workspace", folder)
     assert f"  {task.file}:3:" in result.out
     assert result.out.startswith(f"{task.name}: 0 of 10")
+
+
+def test_a_worksheet_as_people_fill_it_in():
+    task = catalog.find("warmup").task("walk")
+    work = task.reference.read_text().replace("0x40012344", '"0X40012344"')
+    assert check_task(task, work.replace("DAGXRV", "dag-x-rv")).score == task.points
+    wrong = check_task(task, work.replace("768", "767"))
+    assert [item.detail for item in wrong.items if not item.passed] == [
+        "You wrote 767 for root_index, which is wrong."
+    ]
+
+
+def test_after_prepare_a_check_builds_nothing_that_needs_a_network(cli, folder):
+    assert cli("lab", "prepare").returncode == 0
+    assert "Fetching" not in cli("lab", "check", "attack", "--workspace", folder).err
 
 
 def test_hints_come_one_at_a_time(cli, folder):

@@ -31,3 +31,14 @@ def test_spellings_of_the_whole_paper(text):
 def test_a_bad_list_is_explained(text, message):
     with pytest.raises(LabError, match=message):
         Defenses.parse(text)
+
+
+def test_sealpk_names_the_whole_paper_and_boots_the_same_kernel_as_lazy_free():
+    defenses = Defenses.parse("sealpk")
+    assert (defenses.host_options, defenses.shadow_stack) == (["domain", "pages", "rights"], "key")
+    assert defenses.kernel_parameter == Defenses.parse("lazy-free").kernel_parameter
+
+
+def test_two_shadow_stacks_are_refused():
+    with pytest.raises(LabError, match="one shadow stack"):
+        Defenses.parse("sealpk,shadow-stack-plain")
