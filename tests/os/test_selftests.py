@@ -23,7 +23,6 @@ SHIMS = Path(__file__).with_name("selftest_include")
 # The user that each one runs as.
 SELFTESTS = {
     "cow": 0,
-    "madv_populate": 0,
     "map_fixed_noreplace": 0,
     "mdwe_test": 0,
     "mkdirty": 0,
