@@ -27,7 +27,8 @@ def a_guard_fails(check_names, *options):
     if result.returncode == pytest.ExitCode.OK:
         return False
     assert "1 failed" in result.stdout, result.stdout + result.stderr
-    assert "LabError" not in result.stdout, result.stdout
+    # A mutant that no longer boots has been noticed. That raises a BootError.
+    assert "errors.LabError:" not in result.stdout, result.stdout
     return True
 
 
