@@ -20,6 +20,7 @@ PROGRAM = SOURCES / "soc/memory_loop.S"
 TICK_SHIFT = 18
 TICKS = 8
 ROUNDS = 5
+STOCK_SECONDS = 60
 
 _TIMED_CYCLES = TICKS << TICK_SHIFT
 _BUFFER_OFFSET = 0x10000
@@ -30,8 +31,13 @@ _STOCK = (
 )
 
 
-def _assemble(job: Job, ram: int, uart: int) -> Path:
-    defines = {"TICK_SHIFT": TICK_SHIFT, "BUFFER": ram + _BUFFER_OFFSET, "UART": uart}
+def _assemble(job: Job, ram: int, uart: int, timer: int = 0) -> Path:
+    defines = {
+        "TICK_SHIFT": TICK_SHIFT,
+        "BUFFER": ram + _BUFFER_OFFSET,
+        "UART": uart,
+        "TIMER": timer,
+    }
     options = [f"-D{name}={value}" for name, value in defines.items()]
     job.run(bare.COMPILER, *bare.TARGET, "-nostdlib", *options, PROGRAM, "-o", "loop.elf")
     job.run(bare.OBJCOPY, "-O", "binary", "loop.elf", job.out / "loop.bin")
@@ -52,10 +58,11 @@ def _stock_simulator() -> Path:
     def build(job: Job) -> None:
         rom = _assemble(job, ram=0, uart=0)
         generate = (sys.executable, "-m", "litex.tools.litex_sim", *_STOCK, f"--rom-init={rom}")
-        # The first pass only tells the program where RAM and the UART are.
+        # The first pass only tells the program where RAM and the devices are.
         job.run(*generate, cwd=job.out)
         places = json.loads((job.out / "csr.json").read_text())
-        _assemble(job, places["memories"]["main_ram"]["base"], places["csr_bases"]["uart"])
+        ram, devices = places["memories"]["main_ram"]["base"], places["csr_bases"]
+        _assemble(job, ram, devices["uart"], devices["timer0"])
         job.run(*generate, "--jobs=2", cwd=job.out)
         job.run("bash", "build_sim.sh", cwd=job.out / "gateware")
 
@@ -65,13 +72,14 @@ def _stock_simulator() -> Path:
 
 def _time_stock(folder: Path) -> float:
     pipe = subprocess.PIPE
-    with subprocess.Popen(["obj_dir/Vsim"], cwd=folder, stdin=pipe, stdout=pipe) as process:
+    command = ["timeout", str(STOCK_SECONDS), "obj_dir/Vsim"]
+    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe) as process:
         assert process.stdout
         ticks: list[float] = []
         while len(ticks) <= TICKS and (character := process.stdout.read(1)):
             # Its start-up messages have dots too.
             ticks = [*ticks, time.perf_counter()] if character == b"." else []
-        process.kill()
+        process.terminate()
     if len(ticks) <= TICKS:
         raise LabError("litex_sim stopped early.", f"Delete {folder.parent} and try again.")
     return ticks[-1] - ticks[0]
