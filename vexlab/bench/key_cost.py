@@ -4,13 +4,14 @@ import io
 import random
 import string
 from dataclasses import asdict
+from functools import partial
 from itertools import product
 from typing import Any
 
 from vexlab import progress
 from vexlab.bench import kernel_cost
 from vexlab.bench.measure import CYCLE_LIMIT, Cost, Overhead, reading
-from vexlab.build import boot, rootfs, shadow_stack
+from vexlab.build import boot, kernel, rootfs, shadow_stack
 from vexlab.build.parallel import on_every_core
 from vexlab.build.programs import MAX_PROGRAM_BYTES
 from vexlab.build.shadow_stack import FORMS
@@ -90,13 +91,16 @@ def _shadow_stacks(system: boot.System) -> dict[str, Any]:
     }
 
 
+def _context_switch(system: boot.System) -> dict[str, Any]:
+    without_keys = boot.images(partial(kernel.linux, ("kernel.config", "ptstore_only.config")))
+    return kernel_cost.compare("context-switch", boot.system(Defenses(), without_keys), system)
+
+
 def run() -> dict[str, Any]:
     system = boot.system(Defenses.parse("sealpk"))
     return {
         "rights_switch": asdict(kernel_cost.micro_cost(system, "rights-switch", RIGHTS_SWITCHES)),
-        "context_switch_without_keys": kernel_cost.compare(
-            "context-switch", kernel_cost.undefended_system(), system
-        ),
+        "context_switch_without_keys": _context_switch(system),
         "shadow_stack": _shadow_stacks(system),
     }
 
