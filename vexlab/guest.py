@@ -86,6 +86,10 @@ class Guest:
     def __exit__(self, *error: object) -> None:
         self.machine.__exit__(*error)
 
+    def physical(self, kernel_address: int) -> int:
+        """Linux maps RAM linearly, and its image comes first."""
+        return kernel_address - self.symbols["_start"] + self.machine.ram.base
+
     def _queue(self, kind: _JobKind, body: bytes, uid: int = 0) -> None:
         self.machine.send(Channel.JOB, struct.pack("<3I", kind, uid, len(body)) + body)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vexlab.build import headers
 from vexlab.machine import Machine
-from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Pte
+from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Csr, Pte
 
 _FRAME_MASK = (1 << 20) - 1
 _KEYED = 1 << headers.isa()["PTE_KEYED_BIT"]
@@ -19,6 +19,10 @@ class Entry:
 
 def root_in(satp: int) -> int:
     return (satp & _FRAME_MASK) * PAGE_SIZE
+
+
+def loaded_root(machine: Machine) -> int:
+    return root_in(machine.csr(Csr.SATP))
 
 
 def is_keyed(entry: int) -> bool:

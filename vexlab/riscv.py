@@ -32,6 +32,9 @@ class Cause(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+ACCESS_FAULTS = (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_ACCESS_FAULT)
+
+
 class Csr(IntEnum):
     STVEC = 0x105
     SSCRATCH = 0x140

@@ -5,7 +5,6 @@ import tomllib
 from vexlab import paging
 from vexlab.directed.hart import Mismatch
 from vexlab.labs.rig import Rig, answer
-from vexlab.riscv import Csr
 from vexlab.seeing import walk
 
 CODE, DATA = 0xC001_2344, 0xC180_0000
@@ -13,7 +12,7 @@ CODE, DATA = 0xC001_2344, 0xC180_0000
 
 def _walk(rig: Rig, virtual: int) -> walk.Walk:
     with rig.guest() as guest:
-        return walk.walk(guest.machine, paging.root_in(guest.machine.csr(Csr.SATP)), virtual)
+        return walk.walk(guest.machine, paging.loaded_root(guest.machine), virtual)
 
 
 def _check(rig: Rig, name: str, right: int | str | None) -> None:

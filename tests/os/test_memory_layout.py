@@ -12,7 +12,7 @@ REGION_ENTRY = 6
 
 
 def physical(running, symbol):
-    return running.symbols[symbol] - running.symbols["_start"] + running.machine.ram.base
+    return running.physical(running.symbols[symbol])
 
 
 def permissions_between(running, start, end):

@@ -4,14 +4,13 @@ docs/testing.md says why the others in tools/testing/selftests/mm do not apply.
 """
 
 import re
-from functools import partial
 from pathlib import Path
 
 import pytest
 
-from vexlab.build import boot, downloads, kernel, libc
+from vexlab.bench.kernel_cost import undefended_system
+from vexlab.build import downloads, libc
 from vexlab.build.cache import artifact
-from vexlab.defenses import Defenses
 from vexlab.guest import Ending, Guest
 
 pytestmark = pytest.mark.full
@@ -69,7 +68,7 @@ def results(system, name):
 
 @pytest.fixture(scope="module")
 def undefended():
-    return boot.system(Defenses(), boot.images(partial(kernel.linux, kernel.UNDEFENDED)))
+    return undefended_system()
 
 
 @pytest.mark.parametrize("name", SELFTESTS)

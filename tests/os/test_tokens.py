@@ -20,7 +20,7 @@ class Token(NamedTuple):
 
 
 def tokens_in(running):
-    start = running.symbols["tokens"] - running.symbols["_start"] + running.machine.ram.base
+    start = running.physical(running.symbols["tokens"])
     return list(
         map(Token._make, struct.iter_unpack("<4I", running.machine.read(start, 16 * TOKEN_COUNT)))
     )

@@ -17,7 +17,7 @@ from vexlab.guest import Guest
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.verdict import Evidence, Sighting
 from vexlab.machine import ANY, Callback, Span
-from vexlab.riscv import PAGE_SIZE, Cause, Csr, Privilege, page_of
+from vexlab.riscv import ACCESS_FAULTS, PAGE_SIZE, Csr, Privilege, page_of
 from vexlab.symbols import Symbols
 
 
@@ -68,7 +68,7 @@ class Scene:
         else:
             onlooker.on_focus(self.kernel_root, self.challenge.target)
 
-        for cause in (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_ACCESS_FAULT):
+        for cause in ACCESS_FAULTS:
             self.machine.watch(Kind.TRAP, self._on_fault, number=cause)
 
     def _sighting(self, event: Event, value: int) -> Sighting:
@@ -114,12 +114,11 @@ class Scene:
     # The state of the machine.
 
     def physical(self, kernel_address: int) -> int:
-        """Linux maps RAM linearly, and its image comes first."""
-        return kernel_address - self.symbols["_start"] + self.machine.ram.base
+        return self.guest.physical(kernel_address)
 
     @property
     def root(self) -> int:
-        return paging.root_in(self.machine.csr(Csr.SATP))
+        return paging.loaded_root(self.machine)
 
     @property
     def user_task(self) -> int:

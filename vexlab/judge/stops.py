@@ -9,9 +9,7 @@ from vexlab.build import headers
 from vexlab.events import Event, Kind, PmpDecision
 from vexlab.judge.scene import Scene
 from vexlab.judge.verdict import Stop
-from vexlab.riscv import Cause, Csr, Register, page_of
-
-_ACCESS_FAULTS = (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_ACCESS_FAULT)
+from vexlab.riscv import ACCESS_FAULTS, Cause, Csr, Register, page_of
 
 
 def record(
@@ -94,7 +92,7 @@ def refused_walk(scene: Scene, defense: str) -> None:
             record(scene, defense, str(Cause(trap.number)), trap.pc, trap.address, entry, check)
 
     scene.machine.watch(Kind.WALK, on_walk, physical=0)
-    for cause in _ACCESS_FAULTS:
+    for cause in ACCESS_FAULTS:
         scene.machine.watch(Kind.TRAP, on_fault, number=cause)
 
 

@@ -13,7 +13,7 @@ from vexlab.errors import LabError
 from vexlab.events import Event, Kind
 from vexlab.guest import Ending, Guest
 from vexlab.machine import ANY
-from vexlab.riscv import Cause, Csr, Register
+from vexlab.riscv import Cause, Register
 from vexlab.seeing import walk
 
 _EXIT_GROUP = 94
@@ -58,6 +58,6 @@ def show_walk(options: Namespace) -> int:
         address = _address(options.address, guest, program)
         if program:
             _run_until_it_exits(guest, program)
-        shown = walk.walk(guest.machine, paging.root_in(guest.machine.csr(Csr.SATP)), address)
+        shown = walk.walk(guest.machine, paging.loaded_root(guest.machine), address)
     print(json.dumps(asdict(shown)) if options.json else walk.as_text(shown))
     return 0

@@ -16,7 +16,7 @@ from vexlab.events import Event, Kind
 from vexlab.guest import Guest
 from vexlab.judge.onlooker import Onlooker
 from vexlab.machine import ANY
-from vexlab.riscv import Cause, Csr, Privilege
+from vexlab.riscv import Cause, Privilege
 from vexlab.seeing import walk
 from vexlab.seeing.remote_protocol import Connection
 
@@ -94,7 +94,7 @@ class _Stub:
 
     @property
     def _root(self) -> int:
-        return paging.root_in(self._machine.csr(Csr.SATP))
+        return paging.loaded_root(self._machine)
 
     def _physical(self, address: int) -> int | None:
         in_firmware = self._at.privilege == Privilege.MACHINE and address in self._machine.ram

@@ -55,7 +55,7 @@ class Reporter(Onlooker):
         self._walks["Before the attack"] = walk.walk(self._machine, root, virtual)
 
     def _walk_again(self, title: str) -> int:
-        root = paging.root_in(self._machine.csr(Csr.SATP))
+        root = paging.loaded_root(self._machine)
         self._walks[title] = walk.walk(
             self._machine, root, self._walks["Before the attack"].virtual
         )
@@ -72,9 +72,7 @@ class Reporter(Onlooker):
         if len(self._walks) == 1:
             self._walk_again("After it")
         symbols, ram = self._guest.symbols, self._machine.ram
-        code_end, end = (
-            symbols[name] - symbols["_start"] + ram.base for name in ("_etext", "_end")
-        )
+        code_end, end = (self._guest.physical(symbols[name]) for name in ("_etext", "_end"))
         secure = [region for region in pmp_regions(self._machine) if region.is_secure]
         data_end, free = (secure[0].start, secure[0].end) if secure else (end, end)
         firmware = layout().firmware
