@@ -5,8 +5,10 @@ from pathlib import Path
 
 from vexlab.errors import LabError
 
+_STRIP_IT = "Make it smaller; `riscv64-linux-gnu-strip -g` removes a program's debug information."
 
-def read_user_file(path: Path, max_bytes: int) -> bytes:
+
+def read_user_file(path: Path, max_bytes: int, if_too_large: str = _STRIP_IT) -> bytes:
     try:
         with path.open("rb") as file:
             contents = file.read(max_bytes + 1)
@@ -15,10 +17,7 @@ def read_user_file(path: Path, max_bytes: int) -> bytes:
             f"Cannot read {path}: {error.strerror}.", "Check the file's name."
         ) from error
     if len(contents) > max_bytes:
-        raise LabError(
-            f"{path} is larger than the limit of {max_bytes >> 20} MiB.",
-            "Make it smaller; `riscv64-linux-gnu-strip -g` removes a program's debug information.",
-        )
+        raise LabError(f"{path} is larger than the limit of {max_bytes >> 20} MiB.", if_too_large)
     return contents
 
 

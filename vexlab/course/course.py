@@ -1,16 +1,17 @@
 """The course file, and the secret that seeds and variations derive from. See docs/grading.md."""
 
 import hmac
-import math
 import os
 import secrets
 import tomllib
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from vexlab.course import settings
+from vexlab.course.settings import Columns, LatePolicy, Limits, Totals
 from vexlab.errors import LabError, unknown_name
 from vexlab.labs import catalog
 from vexlab.labs.catalog import Lab
@@ -21,43 +22,7 @@ FORMAT = 1
 MAX_BYTES = 1 << 20
 SECRET_FILE = "course.secret"
 
-Table = TypeVar("Table")
-
-
-@dataclass(frozen=True)
-class LatePolicy:
-    percent_per_day: float = 0
-    grace_minutes: float = 0
-
-    def days_late(self, submitted: datetime, deadline: datetime) -> int:
-        """Each day that has begun counts whole."""
-        if submitted <= deadline + timedelta(minutes=self.grace_minutes):
-            return 0
-        return math.ceil((submitted - deadline) / timedelta(days=1))
-
-    def penalty_percent(self, days: int) -> float:
-        return min(100, days * self.percent_per_day)
-
-
-@dataclass(frozen=True)
-class Limits:
-    """For compiling one file. Time is the processor's, so a busy machine fails no one."""
-
-    seconds: int = 120
-    memory_mb: int = 2048
-    output_mb: int = 256
-    processes: int = 128
-
-
-@dataclass(frozen=True)
-class Columns:
-    """Headings of the roster and the gradebook, where vexlab does not know them."""
-
-    id: str = ""
-    name: str = ""
-    grade: str = ""
-    maximum: str = ""
-    feedback: str = ""
+Groups = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -67,6 +32,17 @@ class Assignment:
     deadline: datetime | None
     late: LatePolicy
     column: str
+    groups: Groups
+    # False if the groups are the course's, and nothing says that they hold for this lab.
+    names_its_groups: bool
+    # For each written answer alike, or for each in the handout's order.
+    answer_points: float | list[float]
+    # The least percentage that earns each item of the gradebook's scale.
+    scale: dict[str, float]
+
+    @property
+    def penalises_lateness(self) -> bool:
+        return self.deadline is not None and self.late.percent_per_day > 0
 
 
 @dataclass(frozen=True)
@@ -92,9 +68,10 @@ class Course:
     name: str
     zone: ZoneInfo
     assignments: dict[str, Assignment]
-    groups: dict[str, list[str]]
+    groups: Groups
     limits: Limits
     columns: Columns
+    totals: Totals
 
     @property
     def folder(self) -> Path:
@@ -131,30 +108,6 @@ class Course:
         return LabKey(hmac.digest(self._secret(), lab.encode(), "sha256"))
 
 
-def _amount(value: object, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise ValueError(f"{what} must be a number, and not negative")
-    return value
-
-
-def _only(table: dict[str, Any], known: set[str], where: str) -> None:
-    if unknown := sorted(table.keys() - known):
-        raise ValueError(f"{where} has no key '{unknown[0]}'; it takes {', '.join(sorted(known))}")
-
-
-def _settings(kind: type[Table], table: dict[str, Any], where: str) -> Table:
-    defaults = vars(kind())
-    _only(table, set(defaults), where)
-    for name, value in table.items():
-        if not isinstance(defaults[name], str):
-            _amount(value, name)
-        elif not isinstance(value, str):
-            raise ValueError(f"{name} must be in quotes")
-        if kind is Limits and (not isinstance(value, int) or value < 1):
-            raise ValueError(f"{name} must be a whole number, and not zero")
-    return kind(**table)
-
-
 def _deadline(value: object, zone: ZoneInfo) -> datetime | None:
     if isinstance(value, datetime):
         return value if value.tzinfo else value.replace(tzinfo=zone)
@@ -165,10 +118,37 @@ def _deadline(value: object, zone: ZoneInfo) -> datetime | None:
     return None
 
 
-def _assignment(
-    name: str, table: dict[str, Any], path: Path, zone: ZoneInfo, late: dict[str, Any]
-) -> Assignment:
-    _only(table, {"weight", "deadline", "late", "column", "folder"}, f"[labs.{name}]")
+def _groups(described: object) -> Groups:
+    if not isinstance(described, dict) or not all(isinstance(m, list) for m in described.values()):
+        raise ValueError("groups are a table, and a group is a list of students")
+    return {name: [str(member) for member in members] for name, members in described.items()}
+
+
+def _lab_groups(described: object, of_the_course: Groups) -> Groups:
+    if isinstance(described, bool):
+        return of_the_course if described else {}
+    return _groups(described)
+
+
+def _answer_points(described: object) -> float | list[float]:
+    if isinstance(described, list):
+        return [settings.amount(points, "each of answer_points") for points in described]
+    return settings.amount(described, "answer_points")
+
+
+def _scale(described: object) -> dict[str, float]:
+    if not isinstance(described, dict):
+        raise ValueError("write a scale as { Pass = 50, Fail = 0 }")
+    scale = {item: settings.amount(least, item) for item, least in described.items()}
+    if scale and (min(scale.values()) != 0 or len(set(scale.values())) != len(scale)):
+        raise ValueError("the items of a scale start at different percentages, and one at 0")
+    return scale
+
+
+def _assignment(name: str, course: dict[str, Any], path: Path, zone: ZoneInfo) -> Assignment:
+    table = course["labs"][name]
+    keys = {"weight", "deadline", "late", "column", "folder", "groups", "answer_points", "scale"}
+    settings.only(table, keys, f"[labs.{name}]")
     if "folder" in table:
         lab = catalog.load((path.parent / table["folder"]).resolve() / "lab.toml")
     else:
@@ -177,33 +157,34 @@ def _assignment(
         raise ValueError(f"[labs.{name}] must be named after its folder, {lab.name}")
     return Assignment(
         lab,
-        _amount(table.get("weight", 1), "weight"),
+        settings.amount(table.get("weight", 1), "weight"),
         _deadline(table.get("deadline"), zone),
-        _settings(LatePolicy, late | table.get("late", {}), "[late]"),
+        settings.read(LatePolicy, course.get("late", {}) | table.get("late", {}), "[late]"),
         str(table.get("column", "")),
+        _lab_groups(table.get("groups", True), _groups(course.get("groups", {}))),
+        "groups" in table,
+        _answer_points(table.get("answer_points", 0)),
+        _scale(table.get("scale", {})),
     )
 
 
 def _course(path: Path, described: dict[str, Any]) -> Course:
-    tables = {"format", "name", "timezone", "late", "labs", "groups", "limits", "columns"}
-    _only(described, tables, "a course")
+    tables = {"late", "labs", "groups", "limits", "columns", "totals"}
+    settings.only(described, {"format", "name", "timezone", *tables}, "a course")
     if described.get("format", FORMAT) > FORMAT:
         raise LabError(f"{path} is for a newer vexlab.", "Upgrade this one.")
     zone = ZoneInfo(described.get("timezone", "UTC"))
     assignments = {
-        name.lower(): _assignment(name, table, path, zone, described.get("late", {}))
-        for name, table in described.get("labs", {}).items()
+        name.lower(): _assignment(name, described, path, zone) for name in described.get("labs", {})
     }
     if not assignments:
         raise ValueError("it has no [labs.NAME] table")
-    groups = described.get("groups", {})
-    if not all(isinstance(members, list) for members in groups.values()):
-        raise ValueError("a group is a list of students")
     return Course(
         *(path, str(described.get("name", path.parent.name)), zone, assignments),
-        {name: [str(member) for member in members] for name, members in groups.items()},
-        _settings(Limits, described.get("limits", {}), "[limits]"),
-        _settings(Columns, described.get("columns", {}), "[columns]"),
+        _groups(described.get("groups", {})),
+        settings.read(Limits, described.get("limits", {}), "[limits]"),
+        settings.read(Columns, described.get("columns", {}), "[columns]"),
+        settings.read(Totals, described.get("totals", {}), "[totals]"),
     )
 
 

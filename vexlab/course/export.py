@@ -11,7 +11,7 @@ from vexlab.course import bundles
 from vexlab.course.archives import tarred, zipped
 from vexlab.course.course import Course
 from vexlab.course.templates import render
-from vexlab.labs import workspace
+from vexlab.labs import answers, workspace
 from vexlab.labs.catalog import Lab
 from vexlab.labs.starters import starter
 from vexlab.user_files import replace_user_file
@@ -44,6 +44,7 @@ def _classroom_repository(lab: Lab, packed: bytes) -> dict[str, bytes]:
     return {
         "README.md": handout,
         workspace.STATE_FILE: json.dumps(asdict(workspace.State(lab.name))).encode(),
+        workspace.ANSWERS_FILE: answers.template(lab).encode(),
         **{task.file: starter(task).encode() for task in lab.tasks},
         ".gitignore": b"/.classroom/*-bundle/\n/compile_commands.json\n",
         ".github/workflows/classroom.yml": render("classroom.yml", lab=lab),

@@ -1,85 +1,273 @@
-"""Finds a lab's files in the latest of what one student handed in."""
+"""Finds a lab's files in what one student handed in, and accounts for every other file."""
 
+import codecs
 import hashlib
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from vexlab.grading.uploads import MAX_ARCHIVE_BYTES, Refused, Upload, unpack
-from vexlab.labs import submission
-from vexlab.labs.catalog import Lab
+from vexlab.grading import file_names
+from vexlab.grading.file_names import Fit
+from vexlab.grading.handed_out import HandedOut
+from vexlab.grading.uploads import MAX_ARCHIVE_BYTES, NotRead, Origin, Refused, Upload, unpack
+from vexlab.labs import catalog, submission
 from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES
+
+# Each version of a task's file is a job, and each archive inside another is unpacked.
+MAX_VERSIONS = 8
+MAX_CANDIDATES = 500
+MAX_INNER_ARCHIVES = 8
+
+Keep = Callable[[bytes], str]
+
+
+@dataclass(frozen=True)
+class Version:
+    """One file that may be the student's work on a task."""
+
+    path: str
+    sha256: str
+    # The upload that it came in, and that upload's hash if it is an archive.
+    upload: str
+    archive_sha256: str = ""
+    is_late: bool | None = None
+    is_untouched: bool = False
+    # It is probably not the one that was meant, so it matters only if it would earn more.
+    is_unlikely: bool = False
+    # The overrides name it, or the upload that it is in.
+    is_chosen: bool = False
 
 
 @dataclass
 class Attempt:
-    files: dict[str, bytes] = field(default_factory=dict)
-    # The latest upload that any of them came from.
-    source: str = ""
-    sha256: str = ""
+    # By the name that the lab gives the file. The likeliest comes first.
+    versions: dict[str, list[Version]] = field(default_factory=dict)
+    # Every other file, with the reason that it is not used.
+    unused: dict[str, str] = field(default_factory=dict)
+    # What may hold work and cannot be read, with the reason.
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+    def likely(self, file: str) -> list[Version]:
+        return [version for version in self.versions.get(file, []) if not version.is_unlikely]
+
+    def likeliest(self) -> dict[str, Version]:
+        return {file: found[0] for file in self.versions if (found := self.likely(file))}
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.versions.keys() - {ANSWERS_FILE})
+
+    def under(self, chosen: "Attempt") -> "Attempt":
+        """Lets the files that an override names replace ours. A starter hides nothing."""
+        versions, unused = dict(self.versions), self.unused | chosen.unused
+        for file, theirs in chosen.versions.items():
+            hashes = {version.sha256 for version in theirs}
+            ours = [version for version in versions.get(file, []) if version.sha256 not in hashes]
+            if any(not version.is_untouched for version in chosen.likely(file)):
+                displaced = (version.path for version in versions.get(file, []))
+                unused |= dict.fromkeys(displaced, "the overrides name another file")
+                versions[file] = [replace(version, is_chosen=True) for version in theirs]
+            elif chosen.likely(file):
+                versions[file] = theirs + [replace(v, is_unlikely=True) for v in ours]
+            else:
+                versions[file] = ours + theirs
+        used = {version.path for found in versions.values() for version in found}
+        unused = {path: why for path, why in unused.items() if path not in used}
+        return Attempt(versions, unused, self.unreadable | chosen.unreadable)
 
 
-def _pick(candidates: Sequence[Upload], wanted: str) -> bytes | None:
-    """An exact name beats a longer one, and a file near the top beats a deeper one."""
-    ranked = defaultdict(list)
-    for file in candidates:
-        if file.is_named(wanted) and not file.is_clutter:
-            ranked[file.path.name.lower() != wanted.lower(), len(file.path.parts)].append(file)
-    if not ranked:
-        return None
-    first, *others = ranked[min(ranked)]
-    contents = first.read(MAX_FILE_BYTES)
-    for other in others:
-        if other.read(MAX_FILE_BYTES) != contents:
-            raise Refused(f"Either of {first.path} and {other.path} could be {wanted}.")
-    return contents
+def receipt(files: dict[str, Version]) -> str:
+    """Gives the hash of the one archive that the files came in, or else of their list of hashes."""
+    archives = {version.archive_sha256 for version in files.values()}
+    if len(archives) == 1 and all(archives):
+        return archives.pop()
+    listing = "".join(f"{version.sha256}  {file}\n" for file, version in sorted(files.items()))
+    return hashlib.sha256(listing.encode()).hexdigest()
 
 
-def _files_in(candidates: Sequence[Upload], lab: Lab) -> dict[str, bytes]:
-    wanted = (*(task.file for task in lab.tasks), ANSWERS_FILE)
-    return {name: found for name in wanted if (found := _pick(candidates, name)) is not None}
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    file: str
+    member: Upload
+    upload: Upload
+    contents: bytes
+    fit: Fit
+    version: Version
+
+    @property
+    def is_work(self) -> bool:
+        return self.fit > Fit.POSSIBLE and not self.version.is_untouched
+
+    @property
+    def home(self) -> str:
+        return str(self.upload.path) if self.upload.is_archive else self.upload.entry
 
 
-def _archive_attempt(archive: Upload, lab: Lab, nested: bool = False) -> Attempt:
-    packed = archive.read(MAX_ARCHIVE_BYTES)
-    members = unpack(archive, packed)
-    named = submission.lab_named_in(_pick(members, submission.INDEX))
-    if named not in (None, lab.name):
-        raise Refused(f"{archive.path} is a submission for the {named} lab.")
-    files = _files_in(members, lab)
-    inner = [member for member in members if member.is_archive and not member.is_clutter]
-    if not files and len(inner) == 1 and not nested:
-        files = _archive_attempt(inner[0], lab, nested=True).files
-    return Attempt(files, str(archive.path), hashlib.sha256(packed).hexdigest())
+def _is_renewal(later: Upload, earlier: Upload) -> bool:
+    return file_names.unrepeated(later.name) == file_names.unrepeated(earlier.name)
 
 
-def latest_attempt(uploads: Sequence[Upload], lab: Lab) -> Attempt:
-    """An archive is a whole attempt. A later loose file replaces only its namesake."""
-    uploads = sorted((u for u in uploads if not u.is_clutter), key=lambda upload: upload.order)
-    attempt, archives = Attempt(), [upload for upload in uploads if upload.is_archive]
-    if archives:
-        last, *tied = (upload for upload in archives if upload.order == archives[-1].order)
-        attempt = _archive_attempt(last, lab)
-        for other in tied:
-            if _archive_attempt(other, lab).files != attempt.files:
-                raise Refused(f"{last.path} and {other.path} differ, and are equally recent.")
-        uploads = [u for u in uploads if u.order >= last.order and not u.is_archive]
+def _follows(later: Upload, earlier: Upload) -> bool:
+    """Files that were copied together are not in order, and nor are one attempt's attachments."""
+    if later.origin is not earlier.origin or later.order - earlier.order < 1:
+        return False
+    is_one_attempt = later.origin is Origin.CANVAS and later.entry == earlier.entry
+    return not is_one_attempt or _is_renewal(later, earlier)
 
-    seen: set[str] = set()
-    sources: list[Upload] = []
-    for _order, together in groupby(reversed(uploads), key=lambda upload: upload.order):
-        loose = list(together)
-        for name, contents in _files_in(loose, lab).items():
-            if name not in seen and contents != attempt.files.get(name):
-                attempt.files[name], attempt.sha256 = contents, ""
-                sources += [upload for upload in loose if upload.is_named(name)]
-            seen.add(name)
-    if sources:
-        listing = (
-            f"{hashlib.sha256(text).hexdigest()}  {name}\n"
-            for name, text in sorted(attempt.files.items())
+
+class _Search:
+    def __init__(self, handed_out: HandedOut) -> None:
+        self.handed_out, self.attempt = handed_out, Attempt()
+        self.candidates: list[_Candidate] = []
+        # A PDF or a picture that is named after a task's file, by that file.
+        self.documents: dict[str, str] = {}
+        self._other_labs = catalog.all_labs().keys() - {handed_out.lab.name}
+        self._inner_archives = 0
+
+    def _members(self, archive: Upload, packed: bytes) -> list[Upload]:
+        members = [member for member in unpack(archive, packed) if not member.is_clutter]
+        indexes = (m for m in members if m.path == archive.path / submission.INDEX)
+        named = next((submission.lab_named_in(m.read(MAX_FILE_BYTES)) for m in indexes), None)
+        if named not in (None, self.handed_out.lab.name):
+            self.attempt.unused[str(archive.path)] = f"it is a submission for the {named} lab"
+            return []
+        if not members:
+            self.attempt.unused[str(archive.path)] = "it is empty"
+        return members
+
+    def _fits(self, member: Upload) -> dict[str, Fit]:
+        folders, files = member.path.parts[1:-1], self.handed_out.files
+        fits = {file: file_names.fit(member.name, folders, file, files) for file in files}
+        is_elsewhere = not self._other_labs.isdisjoint(folders)
+        most = Fit.POSSIBLE if is_elsewhere else Fit.NAMED
+        return {file: min(fit, most) for file, fit in fits.items() if fit}
+
+    def _consider(self, member: Upload, upload: Upload, archive_sha256: str) -> None:
+        path, fits = str(member.path), self._fits(member)
+        self.attempt.unused[path] = "it is none of the lab's files"
+        is_named = any(fit > Fit.POSSIBLE for fit in fits.values())
+        if member.name.lower().endswith(file_names.DOCUMENTS):
+            self.documents |= dict.fromkeys(fits.keys() - {ANSWERS_FILE}, path)
+            return
+        try:
+            contents = member.read(MAX_FILE_BYTES)
+        except NotRead:
+            # A link with no suffix may stand for a whole folder of work.
+            if is_named or (member is upload and not member.path.suffix):
+                raise
+            return
+        is_a_copy = not is_named or self.handed_out.is_in_bundle(member.path)
+        if is_a_copy and self.handed_out.has_contents(contents):
+            del self.attempt.unused[path]
+            return
+        untouched = {file for file in fits if self.handed_out.is_untouched(file, contents)}
+        is_text = b"\0" not in contents or contents.startswith(codecs.BOM_UTF16_LE)
+        for file, fit in fits.items():
+            if fit > Fit.POSSIBLE or (is_text and not untouched):
+                digest = hashlib.sha256(contents).hexdigest()
+                version = Version(path, digest, str(upload.path), archive_sha256, upload.is_late)
+                version = replace(version, is_untouched=file in untouched)
+                self.candidates.append(_Candidate(file, member, upload, contents, fit, version))
+
+    def look_at(self, member: Upload, upload: Upload, archive_sha256: str = "") -> None:
+        if self.handed_out.has_path(member.path):
+            return
+        try:
+            if not member.is_archive:
+                self._consider(member, upload, archive_sha256)
+                return
+            self._inner_archives += member is not upload
+            if member is not upload and self._inner_archives > MAX_INNER_ARCHIVES:
+                raise Refused(f"{member.path} is beyond {MAX_INNER_ARCHIVES} inner archives.")
+            packed = member.read(MAX_ARCHIVE_BYTES)
+            for inner in self._members(member, packed):
+                self.look_at(inner, upload, archive_sha256 or hashlib.sha256(packed).hexdigest())
+        except Refused as refusal:
+            self.attempt.unused.pop(str(member.path), None)
+            self.attempt.unreadable[str(member.path)] = str(refusal)
+
+
+def _replacement(one: _Candidate, rivals: Iterable[_Candidate]) -> _Candidate | None:
+    """Finds a later upload of the same name. Of Canvas's attachments, either may be meant."""
+    later = (rival for rival in rivals if rival.is_work and _follows(rival.upload, one.upload))
+    renewals = (rival for rival in later if _is_renewal(rival.upload, one.upload))
+    return next(renewals, None) if one.upload.origin is Origin.OWN else None
+
+
+def _is_outdated(one: _Candidate, named: Sequence[_Candidate]) -> bool:
+    """A later archive is a whole attempt if it overlaps. A loose file replaces its namesake."""
+    beside = {other.file for other in named if other.upload is one.upload} - {ANSWERS_FILE}
+    return any(
+        other.file == one.file or (other.upload.is_archive and other.file in beside)
+        for other in named
+        if _follows(other.upload, one.upload)
+    )
+
+
+def _is_outranked(one: _Candidate, rivals: Iterable[_Candidate]) -> bool:
+    """A better name wins, and so does a file nearer the top of the same folder or archive."""
+    depth = len(one.member.path.parts)
+    return any(
+        rival.fit > one.fit
+        or (
+            rival.fit == one.fit and rival.home == one.home and len(rival.member.path.parts) < depth
         )
-        attempt.sha256 = hashlib.sha256("".join(listing).encode()).hexdigest()
-        attempt.source = str(sources[0].path)
+        for rival in rivals
+    )
+
+
+def _ranked(file: str, search: _Search) -> Iterator[tuple[_Candidate, bool]]:
+    """Gives each candidate for a file that is still in the running, and whether it is likely."""
+    named = [one for one in search.candidates if one.fit > Fit.POSSIBLE]
+    own = sorted(
+        (one for one in search.candidates if one.file == file),
+        key=lambda one: (-one.fit, -one.upload.order, len(one.member.path.parts)),
+    )
+    current = [one for one in own if one.fit > Fit.POSSIBLE and not _is_outdated(one, named)]
+    worked_on = [one for one in current if one.is_work]
+    likely = [one for one in worked_on if not _is_outranked(one, worked_on)] or current[:1]
+    yield from ((one, True) for one in likely)
+    for one in (one for one in own if one not in likely):
+        if one.version.is_untouched:
+            search.attempt.unused[one.version.path] = f"it is {file} as it was handed out"
+        elif later := _replacement(one, own):
+            search.attempt.unused[one.version.path] = f"{later.version.path} came later"
+        else:
+            yield one, False
+
+
+def _versions(file: str, search: _Search, keep: Keep) -> list[Version]:
+    attempt, distinct = search.attempt, dict[str, tuple[_Candidate, bool]]()
+    for one, is_likely in _ranked(file, search):
+        first, _is_likely = distinct.setdefault(one.version.sha256, (one, is_likely))
+        attempt.unused[one.version.path] = f"it is the same as {first.version.path}"
+    found = list(distinct.values())
+    for one, is_likely in found[MAX_VERSIONS:]:
+        why = f"there are over {MAX_VERSIONS} files that could be {file}"
+        attempt.unused[one.version.path] = why
+        if is_likely or not found[0][1]:
+            attempt.unreadable[one.version.upload] = f"In {one.version.upload}, {why}."
+    return [
+        replace(one.version, sha256=keep(one.contents), is_unlikely=not is_likely)
+        for one, is_likely in found[:MAX_VERSIONS]
+    ]
+
+
+def find(uploads: Iterable[Upload], handed_out: HandedOut, keep: Keep) -> Attempt:
+    """`keep` stores a file that may be graded, and gives its hash."""
+    search = _Search(handed_out)
+    for upload in (upload for upload in uploads if not upload.is_clutter):
+        search.look_at(upload, upload)
+    attempt = search.attempt
+    if len(search.candidates) > MAX_CANDIDATES:
+        last = search.candidates[-1].version.upload
+        why = f"With {last}, over {MAX_CANDIDATES} files could be the lab's."
+        return Attempt(unreadable={last: why})
+    for file in handed_out.files:
+        if versions := _versions(file, search, keep):
+            attempt.versions[file] = versions
+        if file in search.documents and all(v.is_untouched for v in attempt.likely(file)):
+            document = search.documents[file]
+            attempt.unreadable[document] = f"{document} may show {file}, and is not a text file."
+    for version in (version for found in attempt.versions.values() for version in found):
+        attempt.unused.pop(version.path, None)
     return attempt

@@ -10,6 +10,7 @@ from vexlab import progress
 from vexlab.course import course as courses
 from vexlab.course.export import export
 from vexlab.errors import LabError
+from vexlab.explain import printable
 from vexlab.grading import reports, session
 from vexlab.grading.marks import Status
 from vexlab.labs import feedback
@@ -34,7 +35,7 @@ def _grade(options: Namespace) -> int:
         print(feedback.task_as_text(again))
         print(f"This {'is' if is_same else 'DIFFERS FROM'} the recorded result. Report: {report}")
         return int(not is_same)
-    if not options.submissions or not options.roster:
+    if not options.roster:
         raise LabError("Grading needs submissions and a roster.", "Give SUBMISSIONS and --roster.")
     if options.jobs is not None and options.jobs < 1:
         raise LabError(f"{options.jobs} jobs would grade nothing.", "Give --jobs 1 or more.")
@@ -43,11 +44,12 @@ def _grade(options: Namespace) -> int:
         options.submissions,
         **{name: getattr(options, name) for name in ("roster", "overrides", "gradebook", "dask")},
         workers=options.jobs,
+        fresh=options.fresh,
         **shared,
     )
     print(json.dumps(result.as_json()) if options.json else reports.as_text_summary(result))
-    folder = session.results_folder(courses.load(options.course), options.results) / result.lab
-    progress.say(f"the results are in {folder}")
+    for notice in result.notices if options.json else ():
+        progress.say(printable(notice))
     return int(any(student.status is Status.GRADER_FAULT for student in result.students))
 
 
@@ -57,7 +59,13 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
     exporting.add_argument("--refresh", action="store_true", help="replace a frozen bundle")
 
     grading = add("grade", _grade, "grade a class's submissions for one lab", "--json")
-    grading.add_argument("submissions", nargs="?", type=Path, metavar="FOLDER|DOWNLOAD.zip")
+    grading.add_argument(
+        "submissions",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER|DOWNLOAD.zip",
+        help="without it, new marks and overrides are applied to the stored work",
+    )
     grading.add_argument("--lab", metavar="LAB", help="needed if the course has several")
     for flag, metavar, summary in (
         ("--roster", "FILE", "the class; a Canvas or Moodle export will do"),
@@ -66,6 +74,7 @@ def add_commands(add: Callable[..., ArgumentParser]) -> None:
         ("--results", "FOLDER", "default: results/ beside the course file"),
     ):
         grading.add_argument(flag, type=Path, metavar=metavar, help=summary)
+    grading.add_argument("--fresh", action="store_true", help="forget what earlier runs took in")
     grading.add_argument("--jobs", type=int, metavar="N", help="at once (default: one a core)")
     grading.add_argument("--dask", metavar="ADDRESS", help="run the jobs on this Dask scheduler")
     grading.add_argument("--replay", nargs=2, metavar=("STUDENT", "TASK"), help="with a report")

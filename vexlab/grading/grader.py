@@ -18,10 +18,11 @@ from pathlib import Path
 from vexlab import bundle, host
 from vexlab.build import cache
 from vexlab.build.cache import Job, Tool, artifact
-from vexlab.course.course import Limits
+from vexlab.course.settings import Limits
 from vexlab.errors import LabError
 from vexlab.explain import printable
 from vexlab.grading import isolation, sandbox
+from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.isolation import View
 from vexlab.labs import catalog, worker
 from vexlab.labs.results import TaskResult
@@ -100,6 +101,7 @@ class Grader:
         if self.index["format"] > bundle.FORMAT:
             raise LabError("A newer vexlab made this course's bundle.", "Upgrade this one.")
         self.lab = catalog.load(self._tree / "labs" / self.index["lab"] / "lab.toml")
+        self.handed_out = HandedOut(self.lab, self._tree, self.index["files"])
         solutions = [_INSTALLED_SOURCES, *(SOURCES / name for name in _WITH_SOLUTIONS)]
         self._hidden = [*private, self._reference, *solutions]
 

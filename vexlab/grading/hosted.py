@@ -1,5 +1,6 @@
 """The entry points of the Gradescope and Autolab graders. They run in the grader's own folder."""
 
+import hashlib
 import json
 import sys
 from collections.abc import Iterator
@@ -8,16 +9,20 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from vexlab.course.course import LabKey, Limits
+from vexlab.course.course import LabKey
 from vexlab.course.export import GRADER_FORMAT
+from vexlab.course.settings import Limits
 from vexlab.errors import LabError
-from vexlab.grading import intake, jobs
-from vexlab.grading.attempts import latest_attempt
+from vexlab.grading import attempts, downloads, jobs
+from vexlab.grading.attempts import Attempt
+from vexlab.grading.feedback import listed
 from vexlab.grading.grader import Grader, Work
-from vexlab.grading.uploads import Refused, Upload
+from vexlab.grading.uploads import Upload
 from vexlab.labs import feedback
 from vexlab.labs.results import TaskResult
 from vexlab.user_files import replace_user_file
+
+_MOST_NAMED = 12
 
 
 def _load(*private: Path) -> tuple[Grader, LabKey]:
@@ -29,24 +34,41 @@ def _load(*private: Path) -> tuple[Grader, LabKey]:
     return grader, LabKey(bytes.fromhex(settings["key"]))
 
 
+def _why_ungraded(attempt: Attempt, file: str) -> str:
+    """No instructor is at hand to choose between files, so the student is asked to."""
+    if len(likely := attempt.likely(file)) > 1:
+        return f"Any of {', '.join(v.path for v in likely)} could be {file}. Hand in only one."
+    if likely:
+        return ""
+    others = [f"If {v.path} is it, give it that name." for v in attempt.versions.get(file, [])]
+    return " ".join([f"{file} is missing.", *others, *attempt.unreadable.values()])
+
+
 def _results(uploads: list[Upload], student: str | None, *private: Path) -> Iterator[TaskResult]:
     """With no student's name, the seeds derive from what was handed in."""
     grader, key = _load(*private)
-    try:
-        attempt = latest_attempt(uploads, grader.lab)
-        files, student, why = attempt.files, student or attempt.sha256, ""
-    except Refused as refusal:
-        files, why = {}, str(refusal)
+    contents: dict[str, bytes] = {}
+
+    def keep(text: bytes) -> str:
+        contents[name := hashlib.sha256(text).hexdigest()] = text
+        return name
+
+    attempt = attempts.find(uploads, grader.handed_out, keep)
+    files = attempt.likeliest()
     for task in grader.lab.tasks:
-        if task.file not in files:
-            yield TaskResult(task.name, task.points, trouble=why or f"{task.file} is missing.")
+        if why := _why_ungraded(attempt, task.file):
+            yield TaskResult(task.name, task.points, trouble=why)
             continue
-        work = Work(task.name, files[task.file], key.seeds(student or "", task.name))
+        seeds = key.seeds(student or attempts.receipt(files), task.name)
+        work = Work(task.name, contents[files[task.file].sha256], seeds)
         outcome = jobs.attempt(grader, work)
         if isinstance(outcome, str):
             raise LabError(
                 f"The grader failed, which is not your fault. {outcome}", "Tell the staff."
             )
+        others = [version.path for version in attempt.versions[task.file][1:]]
+        others += attempt.unused if task is grader.lab.tasks[-1] else ()
+        outcome.remarks += [f"Not graded: {listed(others, _MOST_NAMED)}."] * bool(others)
         yield outcome
 
 
@@ -58,7 +80,7 @@ def gradescope() -> None:
     student = " ".join(sorted(user["email"].lower() for user in users))
     tests: list[dict[str, Any]] = []
     try:
-        with intake.files_of(top / "submission") as uploads:
+        with downloads.files_of(top / "submission") as uploads:
             together = [replace(upload, order=0) for upload in uploads]
             for result in _results(together, student, top / "submission", output.parent):
                 test = {"name": result.task, "number": str(len(tests) + 1)}
@@ -76,7 +98,7 @@ def gradescope() -> None:
 
 def autolab(handin: Path) -> None:
     scores = {}
-    upload = Upload(PurePosixPath(handin.name), 0, partial(intake.open_plain, handin))
+    upload = Upload(PurePosixPath(handin.name), 0, partial(downloads.open_plain, handin))
     for result in _results([upload], None, handin, Path("../autograde.tar")):
         print(feedback.task_as_text(result))
         scores[result.task] = result.score

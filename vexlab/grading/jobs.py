@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from vexlab import progress
-from vexlab.course.course import Limits
+from vexlab.course.settings import Limits
 from vexlab.errors import LabError
 from vexlab.grading.grader import Grader, GraderFault, Work
 from vexlab.labs.results import TaskResult
@@ -40,10 +40,17 @@ class Store:
             replace_user_file(self.folder / "work" / name, contents)
         return name
 
+    def read(self, sha256: str) -> bytes:
+        path = self.folder / "work" / sha256
+        if not path.exists():
+            raise LabError(
+                f"{path} is missing, and holds a file that was handed in.",
+                "Grade the whole download again, with --fresh.",
+            )
+        return path.read_bytes()
+
     def work(self, job: Job, with_report: bool = False) -> Work:
-        return Work(
-            job.task, (self.folder / "work" / job.sha256).read_bytes(), job.seeds, with_report
-        )
+        return Work(job.task, self.read(job.sha256), job.seeds, with_report)
 
 
 def attempt(grader: Grader, work: Work) -> Outcome:
@@ -94,9 +101,14 @@ def _on_dask(
     except (OSError, ValueError) as error:
         raise LabError(f"No Dask scheduler answers at {address}.", "Check the address.") from error
     with client:
-        shared = (client.scatter(grader.packed), grader.limits, grader.private)
+        if not client.nthreads():
+            remedy = f"Start some with `dask worker {address}`."
+            raise LabError(f"The Dask scheduler at {address} has no workers.", remedy)
+        # Scattered data would be lost with the one worker that holds it, and a task is run again.
+        packed = client.submit(bytes, grader.packed)
+        shared = (packed, grader.limits, grader.private)
         futures = {client.submit(_on_a_worker, *shared, store.work(j), pure=False): j for j in jobs}
-        for future in dask.as_completed(futures):
+        for future in dask.as_completed(futures, loop=client.loop):
             failed = future.status != "finished"
             yield futures[future], "The cluster lost this job." if failed else future.result()
 

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+import msgspec
+
 from vexlab.errors import LabError
 from vexlab.labs.results import TaskResult
 
@@ -16,6 +18,9 @@ class Status(StrEnum):
     AMBIGUOUS = "ambiguous"
     REFUSED = "refused"
     GRADER_FAULT = "grader-fault"
+    HELD = "held"
+    UNMARKED = "unmarked"
+    EXCUSED = "excused"
 
 
 @dataclass
@@ -29,6 +34,35 @@ class TaskMark:
     seeds: list[int] = field(default_factory=list)
     images: list[str] = field(default_factory=list)
     result: TaskResult | None = None
+
+
+@dataclass
+class AnswerMark:
+    question: str
+    points: float
+    answer: str
+    # None until someone has marked it.
+    score: float | None = None
+    comment: str = ""
+
+
+@dataclass
+class Choice:
+    reading: str
+    score: float | None
+    # The rows of the overrides that choose it, each by its columns.
+    overrides: list[dict[str, str]]
+
+    @property
+    def as_text(self) -> str:
+        rows = (", ".join(f"{k}={value}" for k, value in row.items()) for row in self.overrides)
+        return "; and ".join(rows)
+
+
+@dataclass
+class Doubt:
+    question: str
+    choices: list[Choice]
 
 
 @dataclass
@@ -47,6 +81,29 @@ class StudentResult:
     days_late: int = 0
     penalty_percent: float = 0
     feedback_file: str = ""
+    # Those of the notes that go into the feedback. The others may name other students.
+    notes_for_student: list[str] = field(default_factory=list)
+    answers: list[AnswerMark] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    # Each file that was handed in and not graded, with the reason.
+    unused: dict[str, str] = field(default_factory=dict)
+    excused: bool = False
+    # It comes from an earlier run, since this one's download had nothing of theirs.
+    kept: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})"
+
+    @property
+    def written_score(self) -> float | None:
+        """Adds up the answers' marks, once all that carry points have one."""
+        scores = [answer.score for answer in self.answers if answer.points]
+        return sum(filter(None, scores)) if scores and None not in scores else None
+
+    def tell(self, note: str) -> None:
+        self.notes.append(note)
+        self.notes_for_student.append(note)
 
     @property
     def reason(self) -> str:
@@ -64,38 +121,56 @@ class Change:
 
 
 @dataclass
+class Match:
+    """One student's file, and the file that it is most like."""
+
+    student: str
+    sha256: str
+    # Empty for our public solution.
+    other: str
+    other_sha256: str
+    percent: int
+
+
+@dataclass
+class Likeness:
+    """A set of students whose work is alike. It never changes a score."""
+
+    students: list[str]
+    # "identical" or "similar" to each other, or "public" or "like-public" for our solution.
+    kind: str
+    file: str
+    # So little was written that honest work often comes out the same.
+    is_short: bool
+    evidence: list[Match]
+
+
+@dataclass
 class ClassResult:
     course: str
     lab: str
-    points: int
+    points: float
     vexlab: str
     bundle_sha256: str
     students: list[StudentResult]
     unmatched: list[str] = field(default_factory=list)
     ambiguous: dict[str, list[str]] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
+    similar: list[Likeness] = field(default_factory=list)
+    # What the instructor should know about the run as a whole.
+    notices: list[str] = field(default_factory=list)
+    unused_columns: list[str] = field(default_factory=list)
+    # Why an entry is unmatched or ambiguous, where there is more to say.
+    entry_remarks: dict[str, str] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ClassResult":
-        def mark(row: dict[str, Any]) -> TaskMark:
-            parsed = TaskMark(**row)
-            parsed.result = row["result"] and TaskResult.from_json(row["result"])
-            return parsed
-
-        def student(row: dict[str, Any]) -> StudentResult:
-            parsed = StudentResult(**row)
-            parsed.tasks, parsed.status = list(map(mark, row["tasks"])), Status(row["status"])
-            return parsed
-
         if saved["format"] > FORMAT:
             raise LabError("A newer vexlab wrote these results.", "Upgrade this one.")
-        fields = {name: value for name, value in saved.items() if name != "format"}
-        fields["students"] = list(map(student, saved["students"]))
-        fields["changes"] = [Change(**change) for change in saved["changes"]]
-        return cls(**fields)
+        return msgspec.convert(saved, cls)
 
     def scores(self) -> dict[tuple[str, str], float | None]:
         tasks = {(s.id, mark.task): mark.score for s in self.students for mark in s.tasks}
@@ -109,15 +184,19 @@ class ClassResult:
             if before.get(key) != after.get(key)
         ]
 
+    def _because(self, entry: str, usually: str) -> str:
+        remark = self.entry_remarks.get(entry)
+        return f"{remark[0].upper()}{remark[1:]}." if remark else usually
+
     def needing_attention(self) -> list[tuple[str, str, str]]:
-        """Whatever has no score, and why: a kind, a name and a reason."""
+        """Lists whatever has no score, and why: a kind, a name and a reason."""
         rows = [
-            ("unmatched", name, "No one in the roster has this name or ID.")
+            ("unmatched", name, self._because(name, "No one in the roster has this name or ID."))
             for name in self.unmatched
         ]
         rows += [
-            ("ambiguous", name, f"It could belong to {' or '.join(ids)}.")
+            ("ambiguous", name, self._because(name, f"It could belong to {' or '.join(ids)}."))
             for name, ids in self.ambiguous.items()
         ]
         ungraded = (student for student in self.students if student.score is None)
-        return rows + [(str(s.status), f"{s.name} ({s.id})", s.reason) for s in ungraded]
+        return rows + [(str(student.status), student.label, student.reason) for student in ungraded]

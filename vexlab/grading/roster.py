@@ -1,21 +1,19 @@
 """Who is in the class. A Canvas gradebook or a Moodle worksheet is a roster too."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
-from vexlab.course.course import Course
+from vexlab.course.course import Assignment, Course
 from vexlab.errors import LabError
-from vexlab.grading import sheets
+from vexlab.grading import sheets, vocabulary
 from vexlab.grading.sheets import Sheet, folded, words_of
 
 MAX_STUDENTS = 10_000
-ID_HEADINGS = ("ID", "Student ID", "SID", "Student number", "ID number", "Identifier")
-LOGIN_HEADINGS = ("SIS User ID", "SIS Login ID", "Login", "Username", "Email", "Email address")
-_NAME_HEADINGS = ("Name", "Full name", "Student", "Student name")
-_TIME_HEADINGS = ("Submitted", "Last modified (submission)")
+_IDENTITIES = (*vocabulary.ID, *vocabulary.LOGIN, *vocabulary.OTHER_IDENTITIES)
+_NUMBERED = re.compile(r"(\D+?) ?(\d+)")
 
 
 def key_of(text: str) -> str:
@@ -32,31 +30,68 @@ class Student:
     keys: frozenset[str]
     # Moodle's number for them in one assignment, which is not their ID.
     participant: str = ""
-    submitted: datetime | None = None
+    # Their number in a download, if the roster is Canvas's own export.
+    canvas_id: str = ""
     group: str = ""
+    # What the roster calls their group. It counts only if an entry is named after it.
+    listed_group: str = ""
 
     @property
     def seed_name(self) -> str:
         return f"group {self.group}" if self.group else key_of(self.id)
 
+    @property
+    def label(self) -> str:
+        return self.id if self.name == self.id else f"{self.name} ({self.id})"
+
+    def resembles(self, name: str, closely: bool) -> bool:
+        """Allows for a middle name or another spelling. With no name to go by, any will do."""
+        words, text = words_of(self.name), folded(name)
+        shared = [word for word in words if word in text]
+        if self.name == self.id or any(key in text for key in self.keys if len(key) > 3):
+            return True
+        if len(shared) >= min(2, len(words)):
+            return True
+        return not closely and any(len(word) > 2 or not word.isascii() for word in shared)
+
 
 def read_sheet(path: Path, course: Course) -> Sheet:
-    headings = (course.columns.id, *ID_HEADINGS, *LOGIN_HEADINGS)
-    return sheets.read(
-        path, headings, "Name its column as `id` under [columns] in the course file."
-    )
+    remedy = "Name its column as `id` under [columns] in the course file."
+    sheet = sheets.read(path, (course.columns.id, *_IDENTITIES), remedy)
+    if len(sheet.rows) > MAX_STUDENTS:
+        raise LabError(f"{path} has over {MAX_STUDENTS:,} rows.", "Grade it in sections.")
+    return sheet
 
 
 def is_points_row(sheet: Sheet, row: int) -> bool:
     return folded(sheet.rows[row][0]) == "pointspossible"
 
 
-def student_in(sheet: Sheet, row: int, course: Course) -> Student | None:
-    """None for the rows that Canvas puts under its headings."""
-    named = (course.columns.id, *ID_HEADINGS, *LOGIN_HEADINGS)
-    identities = [cell for heading in named if (cell := sheet.cell(row, heading))]
-    halves = (sheet.cell(row, "First name", "Given name"), sheet.cell(row, "Last name", "Surname"))
-    name = sheet.cell(row, course.columns.name, *_NAME_HEADINGS) or " ".join(halves).strip()
+def is_canvas_export(sheet: Sheet) -> bool:
+    present = set(map(folded, sheet.headings))
+    has_its_marks = not present.isdisjoint({"sisuserid", "sisloginid"}) or any(
+        is_points_row(sheet, row) for row in list(sheet.rows)[:3]
+    )
+    return has_its_marks and "id" in present
+
+
+def _participant_cell(sheet: Sheet, row: int, course: Course) -> str:
+    """Finds a cell such as `Participant 311`, which Moodle puts first whatever the language."""
+    named = sheet.cell(row, "Identifier", course.columns.id)
+    if re.fullmatch(r"\D{6,}?\d+", named):
+        return named
+    first = sheet.rows[row][0]
+    is_one = _NUMBERED.fullmatch(first) and folded(first).startswith(vocabulary.PARTICIPANT)
+    return first if is_one else ""
+
+
+def _student_in(sheet: Sheet, row: int, course: Course, is_canvas: bool) -> Student | None:
+    """Gives None for the rows that Canvas puts under its headings."""
+    identities = [
+        cell for name in (course.columns.id, *_IDENTITIES) if (cell := sheet.cell(row, name))
+    ]
+    halves = (sheet.cell(row, *vocabulary.GIVEN_NAME), sheet.cell(row, *vocabulary.FAMILY_NAME))
+    name = sheet.cell(row, course.columns.name, *vocabulary.NAME) or " ".join(halves).strip()
     if is_points_row(sheet, row) or not (identities or name):
         return None
     if not identities or not key_of(identities[0]):
@@ -70,58 +105,63 @@ def student_in(sheet: Sheet, row: int, course: Course) -> Student | None:
             "Export the roster again, and do not save it from there with that column as numbers.",
         )
 
-    identifier = sheet.cell(row, "Identifier", course.columns.id)
-    participant = re.fullmatch(r"\D{6,}?(\d+)", identifier)
+    participant = _participant_cell(sheet, row, course)
     # Moodle numbers its participants afresh in each assignment, so any other identity comes first.
-    lasting = [text for text in identities if not participant or text != identifier] or identities
+    lasting = [text for text in identities if text != participant] or identities
     keys = {key_of(part) for text in identities for part in (text, text.split("@")[0])}
     return Student(
         *(lasting[0], name or lasting[0], frozenset(keys - {""})),
-        participant=participant[1] if participant else "",
-        submitted=sheet.time(row, course.zone, *_TIME_HEADINGS),
+        participant=re.sub(r"^\D+", "", participant),
+        canvas_id=key_of(sheet.cell(row, "ID")) if is_canvas else "",
+        listed_group=sheet.cell(row, course.columns.group, *vocabulary.GROUP),
     )
 
 
-class Roster:
-    def __init__(self, students: list[Student]) -> None:
-        self.students = students
-        self._by_key: dict[str, list[Student]] = defaultdict(list)
-        self._by_name: dict[str, list[Student]] = defaultdict(list)
-        for student in students:
-            for key in student.keys:
-                self._by_key[key].append(student)
-            for spelling in self._spellings(student.name):
-                self._by_name[spelling].append(student)
+def students_in(sheet: Sheet, course: Course) -> dict[int, Student]:
+    """Gives the student of each row that has one."""
+    is_canvas = is_canvas_export(sheet)
+    found = ((row, _student_in(sheet, row, course, is_canvas)) for row in sheet.rows)
+    return {row: student for row, student in found if student}
 
-    @staticmethod
-    def _spellings(name: str) -> set[str]:
-        """The family name may come first or last."""
-        words = words_of(name)
-        return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+
+class Roster:
+    def __init__(self, students: Iterable[Student]) -> None:
+        self.students = list(students)
+        self._index: dict[tuple[str, str], list[Student]] = defaultdict(list)
+        for student in self.students:
+            # The family name may come first or last.
+            words = words_of(student.name)
+            spellings = {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+            handles = {("key", key) for key in student.keys} | {("name", s) for s in spellings}
+            handles |= {("participant", student.participant), ("canvas", student.canvas_id)}
+            handles |= {("group", folded(student.group)), ("listed", folded(student.listed_group))}
+            for handle in (handle for handle in handles if handle[1]):
+                self._index[handle].append(student)
+        self.is_from_canvas = any(student.canvas_id for student in self.students)
+        self.is_from_moodle = any(student.participant for student in self.students)
 
     def with_key(self, text: str) -> list[Student]:
-        found = self._by_key.get(key_of(text), [])
+        found = self._index.get(("key", key_of(text)), [])
         return [student for student in found if key_of(student.id) == key_of(text)] or found
 
     def with_name(self, text: str) -> list[Student]:
-        return self._by_name.get(folded(text), [])
+        return self._index.get(("name", folded(text)), [])
+
+    def with_participant(self, number: str) -> list[Student]:
+        return self._index.get(("participant", number), [])
+
+    def with_canvas_number(self, number: str) -> list[Student]:
+        kind = "canvas" if self.is_from_canvas else "key"
+        return self._index.get((kind, key_of(number)), [])
 
     def in_group(self, text: str) -> list[Student]:
-        return [s for s in self.students if s.group and folded(s.group) == folded(text)]
+        return self._index.get(("group", folded(text)), [])
 
-    def same_as(self, listed: Student) -> Student | None:
-        """`listed` is from another table, which may know its students by other IDs."""
-        by_key = {student for key in listed.keys for student in self.with_key(key)}
-        by_name = set(self.with_name(listed.name))
-        # Two systems may give one number to different people.
-        found = by_key & by_name if by_key and by_name else by_key or by_name
-        found = found.intersection(self.with_key(listed.id)) or found
-        return found.pop() if len(found) == 1 else None
+    def in_listed_group(self, text: str) -> list[Student]:
+        return self._index.get(("listed", folded(text)), [])
 
-    def submitted(self, student: Student) -> datetime | None:
-        """A group's work is as late as its last upload."""
-        members = self.in_group(student.group) if student.group else [student]
-        return max(filter(None, (member.submitted for member in members)), default=None)
+    def team_of(self, student: Student) -> list[Student]:
+        return self.in_group(student.group) or [student]
 
     def only(self, text: str, where: str) -> Student:
         found = self.with_key(text) or self.with_name(text)
@@ -132,26 +172,56 @@ class Roster:
             )
         return found[0]
 
+    def _by_key(self, listed: Student) -> set[Student]:
+        return {student for key in listed.keys for student in self._index.get(("key", key), [])}
 
-def read(path: Path, course: Course) -> Roster:
-    sheet = read_sheet(path, course)
-    if len(sheet.rows) > MAX_STUDENTS:
-        raise LabError(f"{path} has over {MAX_STUDENTS:,} rows.", "Grade it in sections.")
+    def matches(self, others: Mapping[int, Student]) -> dict[int, Student]:
+        """Finds our student for each row of another table, which may know them by other IDs.
+
+        Two systems may give one number to different people, and two people may have one name. So
+        a number alone counts if the tables are seen to share numbers, and a name alone if not.
+        """
+        agreeing = {
+            row: self._by_key(listed).intersection(self.with_name(listed.name))
+            for row, listed in others.items()
+        }
+        share_keys, found = any(agreeing.values()), {}
+        taken = set().union(*agreeing.values())
+        for row, listed in others.items():
+            by_key, by_name = self._by_key(listed), set(self.with_name(listed.name))
+            alike = {
+                student
+                for student in by_key
+                if listed.name == listed.id or student.resembles(listed.name, not share_keys)
+            }
+            guessed = alike if by_key and not by_name else set() if share_keys else by_name
+            candidates = agreeing[row] or guessed - taken
+            candidates = candidates.intersection(self.with_key(listed.id)) or candidates
+            if len(candidates) == 1:
+                (found[row],) = candidates
+        rows_of = Counter(found.values())
+        return {row: one for row, one in found.items() if rows_of[one] == 1 or agreeing[row]}
+
+
+def of_class(sheet: Sheet, listed: Mapping[int, Student]) -> Roster:
     students: dict[str, Student] = {}
-    for row in sheet.rows:
-        student = student_in(sheet, row, course)
-        if student and students.setdefault(key_of(student.id), student) != student:
+    for row, student in listed.items():
+        if students.setdefault(key_of(student.id), student) != student:
             raise sheet.refuse(
                 row, f"another student has the ID {student.id}.", "Remove one of them."
             )
     if not students:
-        raise LabError(f"{path} lists no students.", "Give each a row under the headings.")
+        raise LabError(f"{sheet.path} lists no students.", "Give each a row under the headings.")
+    return Roster(students.values())
 
-    ungrouped = Roster(list(students.values()))
-    for group, members in course.groups.items():
+
+def in_groups(
+    roster: Roster, others: Iterable[Student], assignment: Assignment, course: Course
+) -> Roster:
+    """Puts the roster's students in the lab's groups, which may name the `others` too."""
+    everyone, groups = Roster([*roster.students, *others]), dict[Student, str]()
+    for group, members in assignment.groups.items():
         for member in members:
-            key = key_of(ungrouped.only(member, f"The group {group}").id)
-            if students[key].group:
-                raise LabError(f"{member} is in two groups.", f"Mend [groups] in {course.path}.")
-            students[key] = replace(students[key], group=group)
-    return Roster(list(students.values()))
+            if groups.setdefault(everyone.only(member, f"The group {group}"), group) != group:
+                raise LabError(f"{member} is in two groups.", f"Mend the groups in {course.path}.")
+    return Roster(replace(student, group=groups.get(student, "")) for student in roster.students)

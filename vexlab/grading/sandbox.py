@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from vexlab.course.course import Limits
+from vexlab.course.settings import Limits
 from vexlab.grading import users
 from vexlab.grading.isolation import Isolation, View
 

@@ -9,12 +9,11 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
-
-from vexlab.labs.workspace import READING_FOLDER
 
 MAX_ARCHIVE_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 256 << 20
@@ -22,9 +21,10 @@ MAX_MEMBERS = 10_000
 MAX_NAME_CHARACTERS = 500
 
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar([-\d]*\.(gz|xz|bz2))?)$", re.IGNORECASE)
-# What Canvas and browsers add to a name that they have seen before.
-_REPEAT = re.compile(r"(-\d+| ?\(\d+\))+(?=\.\w+$)")
-_NOT_WORK = {"__MACOSX", READING_FOLDER, ".git", ".classroom"}
+_OTHER_ARCHIVE = re.compile(r"\.(rar|7z|gz|xz|bz2|zst|zipx)$", re.IGNORECASE)
+_TOOLS_FOLDERS = {"__MACOSX", "__pycache__", ".git", ".classroom", ".venv", ".vscode", ".idea"}
+_TOOLS_FILES = re.compile(r"\.[_#].*|\.[^.]*|\..*\.(sw.|json|draft)|Thumbs\.db|desktop\.ini")
+_UTF8_FLAG = 0x800
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, OverflowError, RuntimeError, ValueError),
@@ -41,44 +41,69 @@ _Member = tuple[str, int, Opener | None]
 
 
 class Refused(Exception):
-    """The upload cannot be graded, and the instructor should look at it."""
+    """An upload cannot be read, and the instructor should look at it."""
+
+
+class NotRead(Refused):
+    """It is whole, and is too large or is a link. That matters only if it may be the lab's file."""
+
+
+class Origin(StrEnum):
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+    OWN = "own"
 
 
 @dataclass(frozen=True)
 class Upload:
-    """One file. Of two, the one with the greater `order` came later."""
+    """One file. A member of an archive has the archive's path before its own."""
 
     path: PurePosixPath
+    # Canvas's attachment number, or a time in seconds. The greater came later.
     order: float
     # It gives None for a link, or anything else that is no plain file.
     open: Opener
+    origin: Origin = Origin.OWN
+    # The name of the entry of the download that it belongs to.
+    entry: str = ""
+    # What the course system put before the file's own name.
+    prefix: str = ""
+    # Canvas says whether an upload is late, and not by how much. Other sources say nothing.
+    is_late: bool | None = None
+
+    @property
+    def name(self) -> str:
+        """Gives the file's name as its owner chose it."""
+        return self.path.name.removeprefix(self.prefix)
 
     def read(self, limit: int) -> bytes:
         try:
             if (file := self.open()) is None:
-                raise Refused(f"{self.path} is not a plain file, and links are not followed.")
+                raise NotRead(f"{self.path} is not a plain file, and links are not followed.")
             with file:
                 contents = file.read(limit + 1)
         except _DAMAGE as error:
             raise Refused(f"{self.path} cannot be read ({error}).") from error
         if len(contents) > limit:
-            raise Refused(f"{self.path} is larger than the limit of {limit >> 20} MiB.")
+            raise NotRead(f"{self.path} is larger than the limit of {limit >> 20} MiB.")
         return contents
 
     @property
     def is_archive(self) -> bool:
-        return bool(_ARCHIVE.search(self.path.name))
+        return bool(_ARCHIVE.search(self.path.name) or _OTHER_ARCHIVE.search(self.path.name))
 
     @property
     def is_clutter(self) -> bool:
-        folders = self.path.parts[:-1]
-        is_bundle = any(part.endswith(("-bundle", "-bundle.zip")) for part in self.path.parts)
-        return is_bundle or bool(_NOT_WORK & set(folders)) or self.path.name.startswith(".")
+        """Tells whether a desktop, an editor or Git made it, and no person."""
+        in_tools_folder = not _TOOLS_FOLDERS.isdisjoint(self.path.parts[:-1])
+        return in_tools_folder or bool(_TOOLS_FILES.fullmatch(self.path.name))
 
-    def is_named(self, wanted: str) -> bool:
-        """A loose file may have its owner's name in front."""
-        name = _REPEAT.sub("", self.path.name)
-        return bool(re.fullmatch(rf"(.*[_ -])?{re.escape(wanted)}", name, re.IGNORECASE))
+
+def name_in_zip(info: zipfile.ZipInfo) -> str:
+    """macOS and some course systems write names in UTF-8 without setting its flag."""
+    if info.flag_bits & _UTF8_FLAG:
+        return info.filename
+    return info.filename.encode("cp437", errors="replace").decode(errors="replace")
 
 
 def _too_large(archive: Upload) -> Refused:
@@ -95,7 +120,13 @@ def _zip_members(archive: Upload, packed: bytes) -> Iterator[_Member]:
         # Python puts no bound on what the other methods unpack in one step.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refused(f"{archive.path} is compressed by another method than deflate.")
-        yield info.filename, info.file_size, None if info.is_dir() else partial(zipped.open, info)
+        opener = None if info.is_dir() else partial(zipped.open, info)
+        yield name_in_zip(info), info.file_size, opener
+
+
+def _opener_of(member: tarfile.TarInfo, extractor: Opener) -> Opener | None:
+    """A link is listed, so that it is reported, and is never followed."""
+    return None if member.isdir() else extractor if member.isfile() else lambda: None
 
 
 def _tar_members(archive: Upload, packed: bytes) -> Iterator[_Member]:
@@ -109,10 +140,14 @@ def _tar_members(archive: Upload, packed: bytes) -> Iterator[_Member]:
     tarred = tarfile.TarFile(fileobj=io.BytesIO(packed), errors="replace")
     for member in tarred:
         extractor = partial(tarred.extractfile, member)
-        yield member.name, member.size, extractor if member.isfile() else None
+        yield member.name, member.size, _opener_of(member, extractor)
 
 
 def unpack(archive: Upload, packed: bytes) -> list[Upload]:
+    if not _ARCHIVE.search(archive.path.name):
+        raise Refused(
+            f"{archive.path} is no zip or tar archive, which are the kinds that are read."
+        )
     found, total = [], 0
     members = _zip_members if archive.path.suffix.lower() == ".zip" else _tar_members
     try:
@@ -125,7 +160,7 @@ def unpack(archive: Upload, packed: bytes) -> list[Upload]:
             if count >= MAX_MEMBERS or total > MAX_UNPACKED_BYTES:
                 raise _too_large(archive)
             if opener:
-                found.append(Upload(path, 0, opener))
+                found.append(replace(archive, path=archive.path / path, open=opener, prefix=""))
     except _DAMAGE as error:
         raise Refused(f"{archive.path} is a damaged archive ({error}).") from error
     return found

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import tomli_w
 
+from vexlab import progress
 from vexlab.errors import LabError
-from vexlab.labs import catalog, feedback
+from vexlab.labs import catalog, feedback, leftovers
 from vexlab.labs.catalog import Lab, Mistake, Task
 from vexlab.labs.checking import check_task
 from vexlab.labs.results import TaskResult
@@ -101,5 +102,7 @@ def verify(options: Namespace) -> int:
             print(f"[{'x' if holds else ' '}] {task.name}: {claim}", flush=True)
             if not holds:
                 failures += 1
-                print(feedback.task_as_text(result))
+                print(feedback.task_as_text(result), flush=True)
+        for warning in leftovers.warnings(lab, task):
+            progress.say(f"warning: {task.name}: {warning}")
     return int(failures > 0)

@@ -1,5 +1,6 @@
 """The labs: one folder each in labs/. docs/writing-labs.md describes their manifests."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -78,6 +79,15 @@ class Lab:
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def handout(self) -> str:
+        return (self.folder / "handout.md").read_text(encoding="utf-8-sig")
+
+    @property
+    def task_sections(self) -> list[str]:
+        """Cuts the handout at each `## Task` heading, and leaves out what is above the first."""
+        return re.split(r"^## Task\b", self.handout, flags=re.MULTILINE)[1:]
 
     def task(self, name: str) -> Task:
         by_name = {task.name: task for task in self.tasks}

@@ -12,12 +12,13 @@ from vexlab import progress
 from vexlab.build.parallel import on_every_core
 from vexlab.defenses import Defenses
 from vexlab.errors import LabError
-from vexlab.labs import catalog, checking, feedback, submission
+from vexlab.labs import answers, catalog, checking, feedback, submission
 from vexlab.labs.catalog import Task
 from vexlab.labs.starters import starter
 from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
 from vexlab.tables import table
 from vexlab.user_files import read_user_file, write_user_file
+from vexlab.user_text import decoded
 
 POLL_SECONDS = 0.5
 
@@ -116,7 +117,9 @@ def submit(options: Namespace) -> int:
     for name, contents in handed_in.items():
         print(f"  {name} ({len(contents):,} bytes)")
     print(f"Score on the practice seeds: {result.score:g} of {result.points}")
-    print(f"SHA-256: {hashlib.sha256(packed).hexdigest()}")
+    print(f"SHA-256: {hashlib.sha256(packed).hexdigest()}", flush=True)
+    if warning := answers.warning(lab, decoded(handed_in.get(ANSWERS_FILE, b""))):
+        progress.say(f"warning: {ANSWERS_FILE} {warning}. Write there, and submit again.")
     return 0
 
 

@@ -1,9 +1,11 @@
 """A starter is the reference source with its marked regions replaced, so the two cannot drift."""
 
 import re
+from pathlib import Path
 
 from vexlab.errors import LabError
 from vexlab.labs.catalog import Task
+from vexlab.paths import SOURCES
 
 _REGION = re.compile(
     r"^[ \t]*(?://|/\*|#) task: ([\w-]+).*?^[ \t]*(?://|/\*|#) end of task[^\n]*\n",
@@ -11,8 +13,9 @@ _REGION = re.compile(
 )
 
 
-def starter(task: Task) -> str:
-    reference = task.reference.read_text()
+def starter(task: Task, sources: Path = SOURCES) -> str:
+    """`sources` is the tree that the task's lab was loaded from."""
+    reference = (task.reference if task.solution else sources / task.source).read_text()
     if not task.starter:
         return reference  # A bundle has only the starter.
     regions = _REGION.findall(reference)

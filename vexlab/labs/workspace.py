@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from vexlab.errors import LabError
-from vexlab.labs import catalog
+from vexlab.labs import answers, catalog
 from vexlab.labs.catalog import Lab, Task
 from vexlab.labs.editors import compile_commands
 from vexlab.labs.starters import starter
@@ -127,12 +127,12 @@ class Workspace:
 
     def hand_out(self) -> Iterator[tuple[str, str]]:
         """Brings the files up to date, and says what became of each. No work is overwritten."""
-        files = {"README.md": (self.lab.folder / "handout.md").read_text()}
+        files = {"README.md": self.lab.handout}
         files |= {task.file: starter(task) for task in self.lab.tasks}
         for source in self.lab.reading:
             files[f"{READING_FOLDER}/{Path(source).name}"] = (SOURCES / source).read_text()
         (self.folder / READING_FOLDER).mkdir(exist_ok=True)
-        files[ANSWERS_FILE] = f"# {self.lab.title}\n\nAnswer the handout's questions here.\n"
+        files[ANSWERS_FILE] = answers.template(self.lab)
         files["compile_commands.json"] = compile_commands(self.lab, self.folder.resolve())
         for name, text in files.items():
             yield name, self._hand_out(name, text)
