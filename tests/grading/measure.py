@@ -1,4 +1,4 @@
-"""The figures of docs/grading.md. It needs root, and version 1 of the cgroup controllers.
+"""The figures of docs/graders.md. It needs root, and version 1 of the cgroup controllers.
 
 python -m tests.grading.measure class 15 150    # that many submissions of one attack task
 python -m tests.grading.measure lab tampering   # one solved lab, under Gradescope's default caps
