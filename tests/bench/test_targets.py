@@ -1,9 +1,10 @@
-"""The figures that docs/benchmarks.md sets as targets. Timed ones are reported, and not tested."""
+"""The figures that docs/benchmarks.md sets as targets. Times are tested only as a ratio."""
 
 import json
 
 import pytest
 
+from tests.grading import scale
 from vexlab.bench import guessing, suite
 
 pytestmark = pytest.mark.full
@@ -19,6 +20,11 @@ def report_of(cli):
         return report[part]
 
     return run
+
+
+def test_grading_takes_time_in_proportion_to_the_class():
+    small, large = scale.measure().values()
+    assert large <= 15 * small
 
 
 def test_ptstore(report_of):

@@ -10,6 +10,8 @@ import pytest
 import tomli_w
 
 from tests.grading import teaching
+from tests.grading.finished import Term
+from vexlab import plots
 from vexlab.course import course as courses
 
 
@@ -47,3 +49,11 @@ def solution(exported):
     """Of the quick lab, adapted to the course."""
     task = exported.assignment("quick").lab.task("attack")
     return teaching.solved(task, teaching.handout_in(exported.bundle_file("quick")))
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    # Drawing would take most of these tests' time. Those that run the command do draw.
+    for plot in ("histogram", "bars"):
+        monkeypatch.setattr(plots, plot, lambda *_arguments: "")
+    return Term(tmp_path / "term")

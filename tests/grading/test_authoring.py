@@ -2,6 +2,8 @@
 
 import pytest
 
+from vexlab.labs import catalog, leftovers
+
 
 def test_verify_passes_a_sound_lab(cli, exported):
     result = cli("lab", "verify", exported.folder / "quick")
@@ -12,6 +14,39 @@ def test_verify_passes_a_sound_lab(cli, exported):
         "[x] attack: the unchanged solution fails a course's variation",
         "[x] attack: the mistake physical-address is recognised",
     ]
+    assert "warning: attack: the solution is still our public one" in result.err
+    assert "handout.md" not in result.err
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "task"),
+    [
+        ("ours-attack/attack.toml", "sets the motor's speed", "stops the watchdog", "attack"),
+        ("ours-attack/rules.py", "\ndef ", "\nMORE = 1\n\n\ndef ", "attack"),
+        ("defense_cases.py", "@boundary", "@denied", "defense"),
+    ],
+)
+def test_a_changed_goal_needs_a_changed_handout(cli, tmp_path, file, old, new, task):
+    def warnings():
+        lab = catalog.load(tmp_path / "ours/lab.toml")
+        return [(one.name, text) for one in lab.tasks for text in leftovers.warnings(lab, one)]
+
+    def edit(name, old, new):
+        path = tmp_path / "ours" / name
+        path.write_text(path.read_text().replace(old, new))
+
+    cli("lab", "new", tmp_path / "ours", "--like", "microcontroller")
+    edit(file, old, new)
+    edit("ours-attack/attack.c", "operators_table", "renamed")
+    assert [name for name, text in warnings() if "old goal" in text] == [task]
+    assert [name for name, text in warnings() if "still our public" in text] == [
+        "attack",
+        "defense",
+    ]
+    edit("handout.md", "**Goal:**", "**Goal:** something else, and")
+    for own in ("ours-attack/attack.c", "ours-defense/tokens.c"):
+        (tmp_path / "ours" / own).write_text("int main(void) { while (other(1, 2, 3) > 4) ; }")
+    assert warnings() == []
 
 
 def test_verify_tries_the_labs_own_solution(cli, course):

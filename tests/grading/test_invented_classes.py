@@ -86,9 +86,9 @@ def standing(row):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_grading_one_student_again_leaves_the_others_alone(seed, tmp_path):
+def test_grading_one_student_again_leaves_the_others_alone(seed, term):
     invented = InventedClass(seed)
-    term = term_of(invented, tmp_path)
+    term = term_of(invented, term.folder)
     before = term.grade(invented.download)
     author = next(iter(invented.download)).split("_")[:2]
     straggler = {n: file for n, file in invented.download.items() if n.split("_")[:2] == author}

@@ -2,15 +2,17 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from tests.grading import teaching
 from tests.grading.teaching import DOES_NOTHING, grade_command, graded, rows_of, write
 from vexlab.errors import LabError
-from vexlab.grading import replay
+from vexlab.grading import ClassResult, replay
 
 GROUPS = 'groups.red = ["3", "4"]'
 ROSTER = """\
@@ -123,17 +125,64 @@ def test_a_killed_run_resumes(cli, course, tmp_path):
     assert {row["id"]: row["score"] for row in json.loads(result.out)["students"]} == SCORES
 
 
-def test_a_dask_cluster_gives_the_same_results(graded_once, course):
-    from distributed import Client, LocalCluster, get_task_stream
+@pytest.fixture
+def scheduler(tmp_path):
+    """Starts a cluster as its users do, in processes that share nothing with the grader's."""
+    described = tmp_path / "scheduler.json"
+    options = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    with ExitStack() as processes:
+        for role, more in (("scheduler", ("--port", "0")), ("worker", ("--no-nanny",))):
+            command = [sys.executable, "-m", "dask", role, *options, *more]
+            command += ["--scheduler-file", described]
+            process = processes.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+            )
+            processes.callback(process.kill)
+            ready = "Scheduler at" if role == "scheduler" else "Registered to"
+            assert any(ready in line for line in process.stderr)
+        yield json.loads(described.read_text())["address"]
+
+
+def test_a_dask_cluster_gives_the_same_results(cli, graded_once, course, scheduler):
+    from distributed import Client
 
     forget_jobs(course, 2)
-    on_loopback = {"host": "127.0.0.1", "dashboard_address": None}
-    on_loopback["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=1, threads_per_worker=2, **on_loopback) as cluster:
-        with Client(cluster) as client, get_task_stream(client) as stream:
-            rows = graded(course, dask=cluster.scheduler_address)
-        assert sum("on_a_worker" in task["key"] for task in stream.data) == 2
-    assert rows == graded_once[1]
+    result = cli(*grade_command(course), "--dask", scheduler, "--json")
+    assert result.returncode == 0, result.err
+    assert ClassResult.from_json(json.loads(result.out)).students == list(graded_once[1].values())
+    # This client comes only now, so that it cannot stand in for one that the grader lacks.
+    with Client(scheduler, set_as_default=False) as client:
+        (executed,) = client.run(lambda dask_worker: dask_worker.state.executed_count).values()
+    assert executed >= 2
+
+
+def test_results_may_go_to_a_folder_that_holds_other_things(cli, course, tmp_path):
+    home = write(tmp_path / "home", {".gitignore": "*.o\n", ".lock": "mine"})
+    shutil.copytree(course.folder / "results/quick/jobs", home / "quick/jobs")
+    home.chmod(0o755)
+    assert cli(*grade_command(course), "--results", home).returncode == 0
+    assert [(home / name).read_text() for name in (".gitignore", ".lock")] == ["*.o\n", "mine"]
+    modes = [path.stat().st_mode & 0o777 for path in (home, home / "quick", home / "course.csv")]
+    assert modes == [0o755, 0o700, 0o600]
+
+    write(home, {"course.csv": "my own"})
+    assert "is not vexlab's" in cli(*grade_command(course), "--results", home).err
+    assert "other than results" in cli(*grade_command(course), "--results", course.folder).err
+
+
+def test_a_straggler_a_held_row_and_its_choice(cli, course, solution, tmp_path):
+    late = write(tmp_path / "late", {"2/attack.c": DOES_NOTHING, "2/attack (1).c": solution})
+    os.utime(late / "2/attack (1).c", ns=((late / "2/attack.c").stat().st_mtime_ns,) * 2)
+    _grade, _class, *options = grade_command(course)
+    shown = cli("grade", late, *options).out
+    assert "student=2, lab=quick, task=attack, file=2/attack (1).c" in shown
+
+    heading, *choices = (course.folder / "results/quick/choices.csv").read_text().splitlines()
+    chosen = next(row for row in choices if ",attack,,,,2/attack (1).c," in row)
+    write(course.folder, {"overrides.csv": f"{heading}\n{chosen}\n"})
+    result = json.loads(cli("grade", *options, "--json").out)
+    assert {row["id"]: row["score"] for row in result["students"]} == SCORES | {"2": 10}
+    assert result["similar"][0]["students"] == ["1", "2", "3", "4"]
 
 
 def test_the_example_script(course):

@@ -1,4 +1,4 @@
-"""The files that an instructor types: the roster, the overrides, the gradebook and the course."""
+"""The files that an instructor types: the roster, the overrides and the course."""
 
 from datetime import datetime, timedelta
 
@@ -8,9 +8,8 @@ import pytest
 from tests.grading.teaching import ROOT, new_course, write
 from vexlab.course import course as courses
 from vexlab.errors import LabError
-from vexlab.grading import overrides, roster
-from vexlab.grading.gradebook import Gradebook
-from vexlab.grading.marks import ClassResult, StudentResult
+from vexlab.grading import overrides
+from vexlab.grading.tables import Tables
 
 ROSTER = """\
 Student ID,Name,Submitted
@@ -45,17 +44,23 @@ SAVED = {
 
 @pytest.fixture
 def course(tmp_path):
-    return courses.load(new_course(tmp_path, "[labs.tampering]") / "course.toml")
+    settings = "labs.tampering.deadline = 2027-05-03"
+    return courses.load(new_course(tmp_path, settings) / "course.toml")
 
 
 def saved(course, contents, name="table.csv"):
     return write(course.folder, {name: contents}) / name
 
 
+def tables_of(path, course):
+    return Tables(course, course.assignment(None), path)
+
+
 def what_counts(path, course):
+    tables = tables_of(path, course)
     return [
-        (student.seed_name, student.name, student.submitted.replace(tzinfo=None))
-        for student in roster.read(path, course).students
+        (one.seed_name, one.name, tables.timings[one.id].submitted.latest.replace(tzinfo=None))
+        for one in tables.roster.students
     ]
 
 
@@ -93,16 +98,27 @@ def test_a_roster_as_a_workbook(course):
 )
 def test_a_doubtful_roster_is_refused(course, contents, message):
     with pytest.raises(LabError, match=message):
-        roster.read(saved(course, contents), course)
+        tables_of(saved(course, contents), course)
 
 
 def read_overrides(course, text):
-    students = roster.read(saved(course, ROSTER, "roster.csv"), course)
-    return overrides.read(saved(course, text), course, course.assignment(None).lab, students)
+    students = tables_of(saved(course, ROSTER, "roster.csv"), course).roster
+    return overrides.read(saved(course, text), course, course.assignment(None), students, 20)
+
+
+def test_other_columns_of_the_overrides_are_the_staffs_own(course):
+    read = read_overrides(course, "student,score,score before,submitted by,TA\n71,EX,3,me,AB\n")
+    assert read.of["0071"] == overrides.Override(standing=overrides.EXCUSED)
+    assert "score before, submitted by, TA" in read.notices[0]
+
+
+def test_names_in_several_scripts_are_read_as_utf8(course):
+    path = saved(course, "id,name\n1,王priya_LATE\n")
+    assert tables_of(path, course).roster.students[0].name == "王priya_LATE"
 
 
 def test_overrides_with_a_decimal_comma(course):
-    read = read_overrides(course, "Student;Task;Score\n71;Attack;7,5\nplain, jose;;12\n")
+    read = read_overrides(course, "Student;Task;Score\n71;Attack;7,5\nplain, jose;;12\n").of
     assert {who: o.scores for who, o in read.items()} == {"0071": {"attack": 7.5}, "0072": {"": 12}}
 
 
@@ -116,20 +132,21 @@ def test_overrides_with_a_decimal_comma(course):
         ("student,score\n71,1\n71,2", "another score"),
         ("student,score\n71,half", "not plainly a number"),
         ("student,extension_days\n71,-1", "no extension"),
+        ("student,extention_days,reason\n71,1,Ill", "Call it 'extension_days'"),
+        ("student,score,TA\n71,,AB", "decides nothing"),
+        ("student,task,extension_days\n71,attack,1", "decides nothing about it"),
+        ("student,lab,score\n71,tamper,1", "no lab 'tamper'"),
+        ("student,task,score\n71,attack,EX", "only a whole lab"),
+        ("student,score\n71,EX\n71,4", "are excused, and have a score"),
+        ("student,extension_days\n71,1\n71,1", "repeats an extension"),
+        ("student,extension_days,days_late\n71,1,1", "both days_late and extension_days"),
+        ("student,submitted\n71,2027-01-01\n71,2027-01-02", "another submitted"),
+        ("student,task,file\n71,attack,a.c\n71,attack,b.c", "another file for attack"),
     ],
 )
 def test_a_doubtful_override_is_refused(course, text, message):
     with pytest.raises(LabError, match=message):
         read_overrides(course, text)
-
-
-def test_a_gradebook_keeps_its_separator_and_finds_students_by_any_id(course):
-    students = roster.read(saved(course, ROSTER, "roster.csv"), course)
-    export = "Student;ID;SIS User ID;tampering (5)\nPoints Possible;;;10,00\nZoë Müller;72;71;\n"
-    book = Gradebook(saved(course, export), course, course.assignment(None))
-    rows = [StudentResult(who, "", "", [], score=n) for who, n in (("0071", 15), ("0072", 1))]
-    filled = book.filled_in(ClassResult("", "tampering", 20, "", "", rows), students)
-    assert filled.decode().splitlines()[-1] == "Zoë Müller;72;71;7,50"
 
 
 @pytest.mark.parametrize(
@@ -152,6 +169,11 @@ def test_the_example_courses_late_policy(minutes, percent):
         ("labs.tampering.weight = -1", "not negative"),
         ("labs.tampering = {}\nlimits.memory_mb = 0.5", "a whole number"),
         ("labs.tampering = {}\ntimezone = 'Mars'", "Mars"),
+        ("labs.tampering = {}\ntotals.absent = 'none'", 'absent must be "blank"'),
+        ("labs.tampering = {}\ncolumns.ignore = 'Joined'", "must be a list"),
+        ("labs.tampering.groups = ['red']", "groups are a table"),
+        ("labs.tampering.scale = { Pass = 50 }", "one at 0"),
+        ("labs.tampering.answer_points = [1, '2']", "must be a number"),
         ("format = 2", "newer vexlab"),
     ],
 )

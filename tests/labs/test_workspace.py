@@ -158,6 +158,8 @@ def test_submit_prints_what_the_archive_holds(cli, folder):
     assert list(handed_in.files) == ["attack.c", "runtime.c", "answers.md"]
     assert all(f"  {name} (" in result.out for name in handed_in.files)
     assert submission.pack(handed_in) == packed
+    assert b"## Question 2.1\n\n> " in handed_in.files["answers.md"]
+    assert "warning: answers.md is untouched" in result.err
 
 
 def test_an_altered_submission_is_refused(tmp_path):

@@ -145,6 +145,8 @@ class _Search:
         path, fits = str(member.path), self._fits(member)
         self.attempt.unused[path] = "it is none of the lab's files"
         is_named = any(fit > Fit.POSSIBLE for fit in fits.values())
+        if len(self.candidates) > MAX_CANDIDATES:
+            return
         if member.name.lower().endswith(file_names.DOCUMENTS):
             self.documents |= dict.fromkeys(fits.keys() - {ANSWERS_FILE}, path)
             return

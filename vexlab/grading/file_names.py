@@ -11,7 +11,7 @@ from vexlab.labs.workspace import ANSWERS_FILE, READING_FOLDER
 # What Canvas adds to a name that it has seen before.
 _REPEAT = re.compile(r"(-\d+)+(?=(\.\w+)+$)")
 _SET_ASIDE = re.compile(r"(old|older|bak|backups?|orig|original|draft|starter|broken)\d*")
-_VERSIONS = re.compile(r"(\d+|v|copy|kopie|copie|copia|of|final|new|fixed|latest|solved)*")
+_VERSIONS = re.compile(r"(\d|v|copy|kopie|copie|copia|of|final|new|fixed|latest|solved)*")
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".png", ".jpg", ".jpeg", ".heic")
 _PROSE = (".md", ".txt", ".markdown", ".html", ".tex", *DOCUMENTS)
 _BUILT = (".o", ".elf", ".class", ".vcd", ".log", ".out", ".d", ".h", ".json")
@@ -61,4 +61,4 @@ def fit(name: str, folders: Collection[str], file: str, files: Collection[str]) 
     if rivals or READING_FOLDER in folders or any(map(_SET_ASIDE.fullmatch, words)):
         return Fit.POSSIBLE
     after = folded(stem).rpartition(_stem(file))[2].removeprefix("s")
-    return Fit.NAMED if len(after) < 20 and _VERSIONS.fullmatch(after) else Fit.RENAMED
+    return Fit.NAMED if _VERSIONS.fullmatch(after) else Fit.RENAMED

@@ -35,7 +35,8 @@ def _says_nothing_else(heading: str, assignment: Assignment) -> bool:
     known = [*_FILLER, *words_of(lab.title), *words_of(lab.name)]
     words = [word for word in re.findall(r"[^\W\d]+", " ".join(words_of(heading))) if len(word) > 1]
     return all(
-        word in folded(lab.name) or difflib.get_close_matches(word, known, 1, 0.85)
+        word.removesuffix("s") in folded(lab.name)
+        or difflib.get_close_matches(word, known, 1, 0.85)
         for word in words
     )
 

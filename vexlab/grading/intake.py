@@ -173,7 +173,10 @@ class Intake:
 
     def _team_entries(self, student: Student, kind: str) -> list[Ownership]:
         shares = (self._shares[member] for member in self._roster.team_of(student))
-        return list(dict.fromkeys(found for share in shares for found in getattr(share, kind)))
+        entries = dict.fromkeys(found for share in shares for found in getattr(share, kind))
+        # What is said of the student counts before what is said of a partner.
+        other = "sure" if kind == "possible" else "possible"
+        return [found for found in entries if student not in getattr(found, other)]
 
     def _is_together(self, student: Student) -> bool:
         """The course's groups may not hold for this lab, if several members each handed in."""

@@ -96,7 +96,7 @@ def _task_in(row: _Row, assignment: Assignment) -> str:
     if task and task not in tasks:
         names = ", ".join(known.name for known in assignment.lab.tasks)
         raise row.refuse(f"there is no task '{task}'.", f"Choose from: {names}.")
-    if task and not row["score"] and not row["file"]:
+    if task and not any(row[name] for name in ("score", "file", "reason")):
         remedy = "Give its score or its file. Times and extensions are the whole lab's."
         raise row.refuse(f"it names the task {task}, and decides nothing about it.", remedy)
     return tasks.get(task, "")

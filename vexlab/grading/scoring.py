@@ -100,6 +100,8 @@ class _Marking:
 
     def readings(self, claim: Claim, picks: Sequence[_Option]) -> list[Reading]:
         is_flagged = any(pick.is_late for pick in picks)
+        if claim.attempt and self.assignment.answer_points:
+            is_flagged |= any(one.is_late for one in claim.attempt.likely(ANSWERS_FILE)[:1])
         return lateness.readings(claim.timing, self.handin.override, self.assignment, is_flagged)
 
     def total(self, picks: Sequence[_Option], days: int) -> float:
@@ -289,6 +291,8 @@ def _apply_standing(row: StudentResult, handin: Handin) -> None:
         row.status, row.score, row.penalty_percent = Status.GRADED, override.scores[""], 0
         row.notes = [note for note in row.notes if not note.startswith("These answers are not")]
         row.tell(LAB_BY_HAND)
+        if len(override.scores) > 1 or override.extension_days or override.days_late:
+            row.notes.append("That score is final, so their other overrides do not change it.")
     if row.excused and override.scores:
         row.notes.append("The gradebook excuses them, so this score counts only if you clear that.")
     elif row.excused or override.standing:

@@ -62,9 +62,9 @@ def grade(
     if submissions is None and (fresh or folder.results() is None):
         raise LabError("Grading needs submissions and a roster.", "Give SUBMISSIONS and --roster.")
 
+    personal = filter(None, (submissions, roster, gradebook, tables.overrides))
+    grader = _grader(settings, assignment.lab, *folder.private, *personal)
     with downloads.files_of(submissions, folder.private) as uploads, folder.opened():
-        personal = filter(None, (submissions, roster, gradebook, tables.overrides))
-        grader = _grader(settings, assignment.lab, *folder.private, *personal)
         assessment = Assessment(tables, uploads, grader.handed_out, folder, fresh)
         kept = assessment.kept_outcomes(grader.sha256)
         outcomes = jobs.run(grader, folder.store, assessment.jobs - kept.keys(), workers, dask)
