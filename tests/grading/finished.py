@@ -82,7 +82,7 @@ class Term:
         tables = Tables(course, course.assignment(lab), self.folder / "roster.csv", gradebook)
         folder = ResultsFolder(course, lab, None)
         with downloads.files_of(source) as uploads, folder.opened():
-            assessment = Assessment(tables, uploads, handed_out(lab), folder, fresh)
+            assessment = Assessment(tables, uploads, source, handed_out(lab), folder, fresh)
         outcomes = {job: outcome(job, folder.store) for job in assessment.jobs}
         return assessment, assessment.mark(outcomes, "", "")
 

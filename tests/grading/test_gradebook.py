@@ -61,6 +61,25 @@ def test_a_comment_stays_and_ours_is_not_repeated(term):
         "<p>- see me</p><p>From the grader: attack: 5 of 10 points. Not passed: do it all.</p>"
     )
     assert moodle_row(term, comment=comment)["Feedback comments"] == comment
+    edited = comment.replace("all.</p>", "all. Come on Friday.</p>")
+    after = moodle_row(term, comment=edited)["Feedback comments"]
+    assert ("Come on Friday." in after, after.count("From the grader")) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("roster", "sign"),
+    [
+        ("Student,ID,SIS User ID,microcontroller\nAnn,1,s,12", "the gradebook has 12"),
+        ("id,submitted\n1,2027-03-05 10:00", "work came in on 2027-03-05 10:00"),
+    ],
+)
+def test_an_absence_with_signs_of_work_is_no_zero(term, roster, sign):
+    term.configure("[totals]\nabsent = 'zero'")
+    assert sign in term.grade({}, roster)["1"].reason
+    assert rows_of(term.results.parent / "course.csv")[0]["weighted_percent"] == ""
+    term.decide({"student": "1", "score": "absent"})
+    term.grade({})
+    assert rows_of(term.results.parent / "course.csv")[0]["weighted_percent"] == "0"
 
 
 def test_a_scale(term):

@@ -85,7 +85,7 @@ def standing(row):
     return row.score, row.status, len(row.doubts)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 142])
 def test_grading_one_student_again_leaves_the_others_alone(seed, term):
     invented = InventedClass(seed)
     term = term_of(invented, term.folder)

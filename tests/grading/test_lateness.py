@@ -43,6 +43,10 @@ def test_the_penalty(term, cells, score):
         ({"Submitted": "2027-03-06"}, [18, 20]),
         ({"Received": MONDAY}, [20, 14]),
         ({"Received": "8/3/2027 10:02"}, [20, 18]),
+        ({"Submitted": MONDAY, "Days late": "0"}, [14, 20]),
+        ({"Submitted": MONDAY, "Notes": "extension agreed"}, [14, 20]),
+        ({"Submitted": MONDAY, "Status": "excused"}, [14, None]),
+        ({"Submitted": "2027-03-05 23:00", "Time zone": "America/Denver"}, [20, 18]),
         ({"Late?": "yes"}, [20, 18]),
         ({"Submitted": MONDAY, "Due date": "2027-03-10 23:59"}, [14, 20]),
         ({"Submitted": MONDAY, "Extension": "a week"}, [14, 20]),
@@ -66,6 +70,17 @@ def test_two_readings_of_the_time_hold_the_row(term, cells, scores):
 def test_the_course_file_settles_an_unknown_column(term, setting, score):
     term.configure(f"[columns]\n{setting}")
     assert row_for(term, {"Received": MONDAY}).score == score
+
+
+def test_a_heading_may_say_that_its_times_are_utc(term):
+    term.configure('[columns]\nsubmitted = "Received (UTC)"')
+    assert row_for(term, {"Received (UTC)": "2027-03-06 04:30"}).score == 20
+
+
+def test_times_that_cannot_be_right_are_pointed_out(term):
+    row = row_for(term, {"Submitted": "2026-03-05 10:00", "Status": "Pending"})
+    assert "months from the deadline" in row.reason
+    assert all(text in term.notices for text in ("another assignment's", "statuses: Pending"))
 
 
 def test_a_named_column_must_be_there(term):

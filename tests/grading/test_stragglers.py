@@ -29,7 +29,7 @@ def term(term):
 
 def as_the_first_release_left_it(folder):
     saved = json.loads((folder / "results.json").read_text())
-    for key in ("similar", "notices", "unused_columns", "entry_remarks"):
+    for key in ("similar", "notices", "unused_columns", "entry_remarks", "inputs_sha256"):
         del saved[key]
     for row in saved["students"]:
         for key in ("notes_for_student", "answers", "doubts", "unused", "excused", "kept"):
@@ -63,11 +63,51 @@ def test_overrides_still_reach_those_who_are_kept(term):
 
 
 def test_a_second_upload_that_lacks_a_file_is_held(term):
+    second = {"twobob_2_50_b.zip": zip_of({"attack.c": work("attack", 9)})}
     for _again in range(2):
-        (doubt,) = term.grade({"twobob_2_50_attack.c": work("attack", 9)})["2"].doubts
+        (doubt,) = term.grade(second)["2"].doubts
         assert [choice.score for choice in doubt.choices] == [7.5, 17.5]
     term.decide(*doubt.choices[1].overrides)
-    assert term.scores({"twobob_2_50_attack.c": work("attack", 9)})["2"] == 17.5
+    assert term.scores(None)["2"] == 17.5
+
+
+@pytest.mark.parametrize("name", ["oneann_1_50_b.zip", "1.zip"])
+def test_a_later_upload_counts_even_if_the_first_download_is_graded_again(term, name):
+    for source in ({name: zip_of(both(2, 2))}, CLASS):
+        row = term.grade(source)["1"]
+        assert (row.score, row.submission) == (4, name)
+
+
+def test_with_no_download_overrides_work_as_with_it(term):
+    term.configure("[groups]\nReds = [2, 4]")
+    write(term.folder, {"fixed.c": work("defense", 1)})
+    term.decided.clear()
+    term.decide({"student": "2", "task": "defense", "file": "fixed.c"})
+    term.decide({"student": "1", "task": "attack", "file": "oneann_LATE_1_11_a.zip/tokens.c"})
+    term.decide({"student": "3", "file": "stranger.zip"})
+    assert term.scores(None) == {"1": 9, "2": 4, "3": 20, "4": 4}
+    (term.folder / "overrides.csv").unlink()
+    assert term.scores(None) == {"1": 18, "2": 13, "3": "absent", "4": 13}
+
+
+def test_a_namesake_of_an_earlier_roster_keeps_their_work_and_gets_no_more(term):
+    files = {"twobob_2_70_a.zip": zip_of(both(1, 1)), "oneann_1_71_a.zip": zip_of(both())}
+    assert term.scores(files, "id,name\n1,Ann One\n")["2"] == 17.5
+    assert "twobob_2_70_a.zip" in term.result.unmatched
+
+
+def test_a_change_to_another_lab_marks_the_totals_out_of_date(term):
+    term.configure("[labs.reuse]")
+    for row in term.decided:
+        row["lab"] = "microcontroller"
+    term.decide()
+    term.grade(None)
+    term.grade({"1.zip": zip_of(both())}, lab="reuse")
+    assert "out of date" not in term.notices
+    term.decide({"student": "1", "lab": "microcontroller", "score": 5})
+    term.grade(None, lab="reuse")
+    assert "--lab microcontroller" in term.notices
+    assert "microcontroller: out of date" in (term.results.parent / "course.csv").read_text()
 
 
 def test_an_entry_that_is_only_perhaps_theirs_wipes_no_work(term):

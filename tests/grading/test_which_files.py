@@ -93,6 +93,7 @@ def test_the_work_is_found_and_the_rest_is_named(term, files, score, unused):
         ({"attack.c": BETTER, "attack-1.c": MINE}, {7, 9}),
         ({"a.zip": zip_of(both(7)), "b.zip": zip_of(both(9))}, {17, 19}),
         ({"a.zip": zip_of({"x/attack.c": MINE, "y/attack.c": BETTER})}, {7, 9}),
+        ({"part1.txt": MINE, "tokens.c": TOKENS}, {10, 17}),
         ({"exploit.c": MINE, "tokens.c": TOKENS}, {10, 17}),
         ({"attack.c": STARTERS["attack.c"] + "// Zoë", "main.c": MINE}, {0, 7}),
         ({"attack.c": MINE, "attack.c.bak": BETTER}, {7, 9}),
@@ -109,7 +110,7 @@ def test_files_that_earn_different_scores_hold_the_row(term, files, scores):
         assert term.assess(on_canvas(files))[1].students[0].score == choice.score
 
 
-@pytest.mark.parametrize("name", ["rest.zip", "rest.7z", "tokens.pdf"])
+@pytest.mark.parametrize("name", ["rest.zip", "rest.7z", "tokens.png", "lab.docx"])
 def test_what_cannot_be_read_may_hold_the_missing_work(term, name):
     files = on_canvas({"attack.c": work("attack", 10), name: "?"})
     (doubt,) = term.assess(files, ROSTER)[1].students[0].doubts
@@ -185,6 +186,14 @@ def test_an_overrides_file_that_has_no_effect_is_an_error(term, row, message):
     term.decide({"student": "101"} | row)
     with pytest.raises(LabError, match=message):
         term.assess({"101.zip": zip_of(both())}, ROSTER)
+
+
+def test_an_override_vouches_for_a_submission_of_another_lab(term):
+    files = {
+        "101.zip": submission.pack(submission.Submission("reuse", {"attack.c": MINE.encode()}))
+    }
+    term.decide({"student": "101", "file": "101.zip"})
+    assert term.assess(files, ROSTER)[1].students[0].score == 7
 
 
 def with_encryption_flag(packed):

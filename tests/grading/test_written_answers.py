@@ -26,7 +26,8 @@ def class_with(text):
 
 def enter(term, marks, separator=",", encoding="utf-8"):
     """Saves the sheet as a spreadsheet might: sorted otherwise, and with a column added."""
-    rows = [row | marks.get(row["question"], {}) for row in rows_of(term.results / "answers.csv")]
+    rows = rows_of(term.results / "answers.csv")
+    rows = [row | marks.get(row["question"], {}) if row["student"] != "2" else row for row in rows]
     with (term.results / "answers.csv").open("w", newline="", encoding=encoding) as file:
         writer = csv.DictWriter(file, dict.fromkeys([*rows[0], "marker"]), delimiter=separator)
         writer.writeheader()
@@ -97,7 +98,7 @@ def test_a_group_is_marked_once_and_a_document_is_named(term):
     term.configure("answer_points = 1\n[groups]\nReds = [1, 2]")
     term.grade({"Reds.zip": zip_of(both() | {"our answers.pdf": "%PDF"})}, ROSTER)
     rows = rows_of(term.results / "answers.csv")
-    assert [(r["student"], r["note"]) for r in rows] == [
+    assert [(r["student"], r["from_vexlab"]) for r in rows] == [
         ("1 2", "See also Reds.zip/our answers.pdf.")
     ] * 6
     enter(term, {row["question"]: {"mark": "0.5"} for row in rows})
@@ -119,6 +120,20 @@ def test_a_slip_in_the_sheet_is_an_error_that_loses_nothing(term, cells, message
     with pytest.raises(LabError, match=message):
         term.grade(None)
     assert (term.results / "answers.csv").read_bytes() == before
+
+
+def test_marks_are_not_silently_put_on_another_scale(term):
+    term.grade(class_with(answered("One.", "Two.")), ROSTER)
+    enter(term, {"Q1.1": {"mark": "2"}})
+    term.configure("answer_points = 4")
+    with pytest.raises(LabError, match="it was out of 2, and is now of 4"):
+        term.grade(None)
+
+
+def test_one_who_answered_elsewhere_can_still_be_marked(term):
+    assert term.scores({"1.zip": zip_of(both())}, ROSTER)["1"] == 20
+    enter(term, {"Q1.1": {"mark": "2"}})
+    assert term.scores(None)["1"] == 22
 
 
 def test_the_list_of_points_must_fit_the_questions(term):

@@ -12,10 +12,11 @@ from vexlab.course.course import Assignment
 from vexlab.errors import LabError
 from vexlab.explain import printable
 from vexlab.grading import file_names, sheets
-from vexlab.grading.attempts import Attempt
+from vexlab.grading.attempts import FOR_THE_STAFF, NOT_THE_LABS, Attempt
 from vexlab.grading.handins import Handin
 from vexlab.grading.jobs import Store
 from vexlab.grading.marks import AnswerMark
+from vexlab.grading.roster import Student
 from vexlab.grading.sheets import Sheet
 from vexlab.labs.answers import AnswerReader, Question
 from vexlab.labs.workspace import ANSWERS_FILE
@@ -26,8 +27,9 @@ MAX_BYTES = 256 << 20
 MAX_ANSWER_CHARACTERS = 20_000
 _HEADINGS = (
     *("question", "student", "name", "asked", "answer"),
-    *("out_of", "mark", "comment", "note", "key"),
+    *("from_vexlab", "out_of", "mark", "comment", "key"),
 )
+_BLANK = "No answers were found. This counts as 0 unless you give a mark."
 _REPLACED = "No longer counts: the answer has changed, or is not in the results."
 
 _Row = dict[str, str]
@@ -61,6 +63,14 @@ def _entered(row: _Row) -> _Row:
     """Picks out what the staff typed: the mark, the comment and any column of their own."""
     ours = set(_HEADINGS) - {"mark", "comment"}
     return {name: cell for name, cell in row.items() if cell and name not in ours}
+
+
+def _documents_in(attempt: Attempt) -> list[str]:
+    """Lists the other files that may hold answers."""
+    versions = attempt.versions.get(ANSWERS_FILE, [])[1:]
+    unused = [path for path, why in attempt.unused.items() if why in (NOT_THE_LABS, FOR_THE_STAFF)]
+    others = filter(file_names.is_prose, (*unused, *attempt.unreadable))
+    return [*(version.path for version in versions if version.is_unlikely), *others]
 
 
 @dataclass
@@ -122,6 +132,15 @@ class AnswerSheet:
     def _score(self, key: str, points: float) -> float | None:
         number, row = self._saved.get(key, (0, {}))
         score = sheets.as_number(row.get("mark", ""))
+        if score is not None and (before := sheets.as_number(row.get("out_of", ""))) not in (
+            None,
+            0,
+            points,
+        ):
+            raise LabError(
+                f"{self.path}, row {number}: it was out of {before:g}, and is now of {points:g}.",
+                "Rescale the marks for that question, and put the new number in out_of.",
+            )
         if score is not None and not 0 <= score <= points:
             raise LabError(
                 f"{self.path}, row {number}: {score:g} is not from 0 to {points:g}.",
@@ -129,47 +148,35 @@ class AnswerSheet:
             )
         return score
 
+    def _row(self, student: Student, question: Question, marked: str) -> _Row:
+        """Finds or adds the row for an answer. A group's members share it."""
+        named = "\0".join((student.seed_name, question.number, " ".join(marked.split())))
+        key = f"k{hashlib.sha256(named.encode()).hexdigest()[:15]}"
+        row = self._rows.setdefault(key, {"key": key, "name": student.group or student.name})
+        row["student"] = f"{row.get('student', '')} {student.id}".strip()
+        row |= {"question": f"Q{question.number}", "asked": question.text}
+        return row
+
     def marks_of(self, handin: Handin) -> list[AnswerMark]:
-        """Gives a student's marks so far, and puts their answers on the sheet. A group has one."""
-        attempt, student = handin.claims[0].attempt, handin.student
+        """Gives a student's marks so far, and puts their answers on the sheet."""
+        attempt = handin.claims[0].attempt
         if attempt is None or not attempt.versions:
             return []
-        answers = self._answers_in(attempt)
-        others = [v.path for v in attempt.versions.get(ANSWERS_FILE, [])[1:] if v.is_unlikely]
-        others += [
-            path for path in (*attempt.unused, *attempt.unreadable) if file_names.is_prose(path)
-        ]
-        if not any(answers.values()) and not others:
-            return [
-                AnswerMark(question.number, points, "", 0)
-                for question, points in self.points.items()
-            ]
-
+        answers, documents = self._answers_in(attempt), _documents_in(attempt)
+        is_blank = not any(answers.values()) and not documents
+        if is_blank and not any(self.points.values()):
+            return []
+        remark = _BLANK if is_blank else f"See also {', '.join(documents[:5])}." * bool(documents)
         marks = []
         for question, points in self.points.items():
             answer = answers[question.number]
             # With no text here, the mark is for the documents.
-            marked = " ".join(answer.split()) or " ".join(others)
-            named = "\0".join((student.seed_name, question.number, marked))
-            key = f"k{hashlib.sha256(named.encode()).hexdigest()[:15]}"
-            row = self._rows.setdefault(key, {"student": "", "name": student.group or student.name})
-            row |= {"question": f"Q{question.number}", "asked": question.text, "answer": answer}
-            row |= {
-                "out_of": f"{points:g}",
-                "key": key,
-                "student": f"{row['student']} {student.id}".strip(),
-            }
-            row["note"] = f"See also {', '.join(others[:5])}." * bool(others)
-            row |= _entered(self._saved.get(key, (0, {}))[1])
-            marks.append(
-                AnswerMark(
-                    question.number,
-                    points,
-                    answer,
-                    self._score(key, points),
-                    row.get("comment", ""),
-                )
-            )
+            row = self._row(handin.student, question, answer or " ".join(documents))
+            row |= {"answer": answer, "out_of": f"{points:g}", "from_vexlab": remark}
+            row |= _entered(self._saved.get(row["key"], (0, {}))[1])
+            score = self._score(row["key"], points)
+            score = 0 if score is None and is_blank else score
+            marks.append(AnswerMark(question.number, points, answer, score, row.get("comment", "")))
         return marks
 
     @property
@@ -184,7 +191,7 @@ class AnswerSheet:
         """Puts all the answers to one question together, which is how they are marked evenly."""
         order = {f"Q{question.number}": place for place, question in enumerate(self.points)}
         rows = sorted(self._rows.values(), key=lambda row: order[row["question"]])
-        rows += [row | {"note": _REPLACED} for row in self.orphans()]
+        rows += [row | {"from_vexlab": _REPLACED} for row in self.orphans()]
         headings = list(dict.fromkeys([*self._saved_headings, *_HEADINGS]))
         table = [headings, *([row.get(name, "") for name in headings] for row in rows)]
         return sheets.as_csv(table, self._separator)

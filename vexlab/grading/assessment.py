@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-from vexlab.grading import feedback, past_runs, reports, scoring
+from vexlab.grading import feedback, marking, reports, scoring, staleness
 from vexlab.grading.answer_sheet import AnswerSheet, points_by_question
 from vexlab.grading.class_intake import ClassIntake
 from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.jobs import Job, Outcome
 from vexlab.grading.marks import ClassResult, Status, StudentResult
+from vexlab.grading.past_runs import Record
 from vexlab.grading.results_folder import ANSWERS, RECORD, RESULTS, ResultsFolder
 from vexlab.grading.similarity import Similarity
 from vexlab.grading.tables import Tables
@@ -28,6 +30,7 @@ class Assessment:
         self,
         tables: Tables,
         uploads: list[Upload],
+        source: Path | None,
         handed_out: HandedOut,
         folder: ResultsFolder,
         is_fresh: bool = False,
@@ -37,13 +40,15 @@ class Assessment:
         task_points = [task.points for task in handed_out.lab.tasks]
         self._points = sum([*task_points, *self._question_points.values()])
         self.earlier = folder.results()
-        past = [] if is_fresh else folder.handins(self.earlier)
+        past = folder.record(self.earlier)
+        name = source.resolve().name + "/" * source.is_dir() if source else ""
         self._class = ClassIntake(
-            tables, uploads, past, handed_out, folder.store.keep, self._points
+            *(tables, uploads, name, Record() if is_fresh else past),
+            *(handed_out, folder.store, self._points),
         )
-        self._is_partial = self._class.is_partial and not is_fresh
+        self._class.record.comments, self._has_download = past.comments, source is not None
         self.handins = self._class.handins
-        self.jobs = {job for h in self.handins for job in scoring.jobs_of(h, handed_out.lab)}
+        self.jobs = {job for h in self.handins for job in marking.jobs_of(h, handed_out.lab)}
         # A slip in the marks should not wait for the jobs to show.
         self._sheet = self._read_answer_sheet()
         for handin in self.handins:
@@ -58,7 +63,7 @@ class Assessment:
         earlier = self.earlier
         rows = earlier.students if earlier and earlier.bundle_sha256 == bundle_sha256 else []
         marks = (mark for row in rows if row.id in self._class.kept for mark in row.tasks)
-        return {scoring.job_of(mark): mark.result for mark in marks if mark.result}
+        return {marking.job_of(mark): mark.result for mark in marks if mark.result}
 
     def _list_entries(self, result: ClassResult) -> None:
         for found in self._class.owned:
@@ -68,29 +73,20 @@ class Assessment:
                 else:
                     result.unmatched.append(label)
                 result.entry_remarks |= {label: found.remark} if found.remark else {}
-        if self.earlier and self._is_partial:
-            earlier, present = self.earlier, self._class.present
-            waiting = {row.id for row in result.students if row.status is Status.AMBIGUOUS}
-            result.unmatched += [label for label in earlier.unmatched if label not in present]
-            for label, ids in earlier.ambiguous.items():
-                if label not in present and waiting.intersection(ids):
-                    result.ambiguous[label] = ids
-            remarks = earlier.entry_remarks.items()
-            result.entry_remarks |= {label: why for label, why in remarks if label not in present}
-        result.unmatched.sort()
+        result.unmatched = sorted(set(result.unmatched))
 
     def _lateness_notices(self, rows: list[StudentResult]) -> Iterator[str]:
         assignment, lab = self._tables.assignment, self._handed_out.lab.name
         if assignment.deadline is None and assignment.late.percent_per_day:
             yield f"[labs.{lab}] has no deadline, so the late policy is not applied."
-        undated = [row for row in rows if row.sha256 and not row.submitted and not row.kept]
+        undated = [row for row in rows if row.sha256 and not row.submitted and not row.doubts]
         if not assignment.penalises_lateness:
             return
         if unknown := [row for row in undated if scoring.NO_TIME in row.notes]:
             yield (
                 f"The late policy is NOT applied to {len(unknown)} whose work has no time: "
-                f"{_names(unknown)}. Give the roster a column 'Submitted', or name its column as "
-                "`submitted` under [columns], or give times in the overrides."
+                f"{_names(unknown)}. Give times in the overrides, or in a column of the roster "
+                "that is headed 'Submitted' or is named as `submitted` under [columns]."
             )
         if any(scoring.NO_TIME not in row.notes for row in undated):
             yield (
@@ -102,10 +98,15 @@ class Assessment:
         yield from self._tables.notices()
         yield from self._class.overrides.notices
         yield from self._lateness_notices(result.students)
-        if self._class.kept:
+        if self._has_download and (kept := [row for row in result.students if row.kept]):
             yield (
-                f"{len(self._class.kept)} have no work in this download, and keep that of an "
-                "earlier run. To forget earlier runs, give --fresh."
+                f"This download has no work of {_names(kept)}. They keep that of an earlier run, "
+                "unless you give --fresh."
+            )
+        if result.unmatched and not any(found.concerned for found in self._class.owned):
+            yield (
+                "No entry matches anyone. If this is the right roster, name its columns as `id` "
+                "and `name` under [columns]."
             )
         if by_name := sum(
             found.is_by_name_alone and bool(found.sure) for found in self._class.owned
@@ -126,7 +127,6 @@ class Assessment:
             answers = self._sheet.marks_of(handin)
             row = scoring.row_of(handin, self._tables.assignment, lab, outcomes, answers)
             row.kept = row.id in self._class.kept
-            row.notes += self._class.kept.get(row.id, [])
             row.feedback_file = f"feedback/{reports.file_name_of(row.id)}.txt"
             rows.append(row)
         if self._sheet.has_rows:
@@ -141,7 +141,9 @@ class Assessment:
 
     def gradebook(self, result: ClassResult) -> bytes:
         """Fills in the gradebook, and adds what there is to say about it to the notices."""
-        filled, notices = self._tables.gradebook.filled_in(result, self._class.roster)
+        filled, notices = self._tables.gradebook.filled_in(
+            result, self._class.roster, self._class.record.comments
+        )
         result.notices += notices
         return filled
 
@@ -162,35 +164,39 @@ class Assessment:
             )
         return {f"feedback-{origin}.zip": packed for origin, packed in archives.items()}
 
-    def _other_labs(self, result: ClassResult) -> dict[str, ClassResult]:
-        """Gives every graded lab's result, and points out excuses that came after its grading."""
-        results = {}
-        for lab, assignment in self._tables.course.assignments.items():
-            saved = result if lab == result.lab else self._folder.results(lab)
-            if saved is None:
-                continue
-            results[lab] = saved
-            excused = self._tables.gradebook.excused_from(assignment, self._class.roster)
-            if rows := [row for row in saved.students if row.id in excused and not row.excused]:
-                result.notices.append(
-                    f"The gradebook now excuses {_names(rows)} from {lab}. For the totals to know, "
-                    f"run this with --lab {lab} and no download."
-                )
-        return results
+    def _out_of_date(self, results: Mapping[str, ClassResult]) -> Iterator[str]:
+        """Names the labs whose overrides, marks, policy or excuses changed after their grading."""
+        course, roster = self._tables.course, self._class.roster
+        for lab, saved in results.items():
+            excused = self._tables.gradebook.excused_from(course.assignment(lab), roster)
+            is_newly_excused = any(row.id in excused and not row.excused for row in saved.students)
+            if is_newly_excused or staleness.is_stale(saved, course, self._folder.top):
+                yield lab
 
     def write(self, result: ClassResult) -> None:
         """Compares the class's work, and writes every file. results.json comes last."""
         similarity = Similarity(self._handed_out, self._folder.store)
         result.similar = similarity.find(self.handins)
         files = {"gradebook.csv": self.gradebook(result), **self._feedback_archives(result)}
-        results = self._other_labs(result)
+        course = self._tables.course
+        staleness.stamp(result, course, self._tables.overrides, self._folder.top)
+        saved = (
+            (n, result if n == result.lab else self._folder.results(n)) for n in course.assignments
+        )
+        results = {lab: found for lab, found in saved if found}
+        stale = list(self._out_of_date(results))
+        result.notices += [
+            f"The overrides, marks, excuses or policy of {lab} have changed, so the totals are out "
+            f"of date. Grade it again, which needs no download: --lab {lab}."
+            for lab in stale
+        ]
         for row in result.students:
             files[row.feedback_file] = feedback.text([row], result, self._tables.assignment)
         files["grades.csv"] = reports.grades_csv(result)
         if any(row.doubts for row in result.students):
             files["choices.csv"] = reports.choices_csv(result)
         files["summary.html"] = reports.summary_page(result, similarity).encode()
-        files[RECORD] = past_runs.encoded(self.handins)
+        files[RECORD] = self._class.record.encoded()
         files[RESULTS] = json.dumps(result.as_json(), indent=1).encode()
         self._folder.write(files, stale=("feedback/*.txt", "feedback-*.zip", "choices.csv"))
-        self._folder.write_totals(results)
+        self._folder.write_totals(results, stale)

@@ -4,6 +4,8 @@ import codecs
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter
 
 from vexlab.grading import file_names
 from vexlab.grading.file_names import Fit
@@ -16,6 +18,9 @@ from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES
 MAX_VERSIONS = 8
 MAX_CANDIDATES = 500
 MAX_INNER_ARCHIVES = 8
+
+NOT_THE_LABS = "it is none of the lab's files"
+FOR_THE_STAFF = "it is a document for the staff to read"
 
 Keep = Callable[[bytes], str]
 
@@ -108,9 +113,12 @@ def _is_renewal(later: Upload, earlier: Upload) -> bool:
 
 def _follows(later: Upload, earlier: Upload) -> bool:
     """Files that were copied together are not in order, and nor are one attempt's attachments."""
+    are_numbered = later.origin is earlier.origin is Origin.CANVAS
+    if later.run != earlier.run and not are_numbered:
+        return later.run > earlier.run
     if later.origin is not earlier.origin or later.order - earlier.order < 1:
         return False
-    is_one_attempt = later.origin is Origin.CANVAS and later.entry == earlier.entry
+    is_one_attempt = are_numbered and (later.entry, later.run) == (earlier.entry, earlier.run)
     return not is_one_attempt or _is_renewal(later, earlier)
 
 
@@ -118,7 +126,7 @@ class _Search:
     def __init__(self, handed_out: HandedOut) -> None:
         self.handed_out, self.attempt = handed_out, Attempt()
         self.candidates: list[_Candidate] = []
-        # A PDF or a picture that is named after a task's file, by that file.
+        # A document or a picture that may show a task's file, by that file.
         self.documents: dict[str, str] = {}
         self._other_labs = catalog.all_labs().keys() - {handed_out.lab.name}
         self._inner_archives = 0
@@ -127,7 +135,7 @@ class _Search:
         members = [member for member in unpack(archive, packed) if not member.is_clutter]
         indexes = (m for m in members if m.path == archive.path / submission.INDEX)
         named = next((submission.lab_named_in(m.read(MAX_FILE_BYTES)) for m in indexes), None)
-        if named not in (None, self.handed_out.lab.name):
+        if named not in (None, self.handed_out.lab.name) and not archive.is_vouched_for:
             self.attempt.unused[str(archive.path)] = f"it is a submission for the {named} lab"
             return []
         if not members:
@@ -143,7 +151,7 @@ class _Search:
 
     def _consider(self, member: Upload, upload: Upload, archive_sha256: str) -> None:
         path, fits = str(member.path), self._fits(member)
-        self.attempt.unused[path] = "it is none of the lab's files"
+        self.attempt.unused[path] = NOT_THE_LABS
         is_named = any(fit > Fit.POSSIBLE for fit in fits.values())
         if len(self.candidates) > MAX_CANDIDATES:
             return
@@ -166,8 +174,8 @@ class _Search:
         for file, fit in fits.items():
             if fit > Fit.POSSIBLE or (is_text and not untouched):
                 digest = hashlib.sha256(contents).hexdigest()
-                version = Version(path, digest, str(upload.path), archive_sha256, upload.is_late)
-                version = replace(version, is_untouched=file in untouched)
+                came_in = upload.came_in or (str(upload.path), archive_sha256)
+                version = Version(path, digest, *came_in, upload.is_late, file in untouched)
                 self.candidates.append(_Candidate(file, member, upload, contents, fit, version))
 
     def look_at(self, member: Upload, upload: Upload, archive_sha256: str = "") -> None:
@@ -189,10 +197,15 @@ class _Search:
 
 
 def _replacement(one: _Candidate, rivals: Iterable[_Candidate]) -> _Candidate | None:
-    """Finds a later upload of the same name. Of Canvas's attachments, either may be meant."""
-    later = (rival for rival in rivals if rival.is_work and _follows(rival.upload, one.upload))
-    renewals = (rival for rival in later if _is_renewal(rival.upload, one.upload))
-    return next(renewals, None) if one.upload.origin is Origin.OWN else None
+    """Finds what surely takes its place: a later download's file, or a later one of its name.
+
+    Of the attachments in one Canvas download, even the earlier may be the one that was meant.
+    """
+    for rival in (r for r in rivals if r.is_work and _follows(r.upload, one.upload)):
+        is_renewed = one.upload.origin is Origin.OWN and _is_renewal(rival.upload, one.upload)
+        if is_renewed or rival.upload.run != one.upload.run:
+            return rival
+    return None
 
 
 def _is_outdated(one: _Candidate, named: Sequence[_Candidate]) -> bool:
@@ -233,7 +246,7 @@ def _ranked(file: str, search: _Search) -> Iterator[tuple[_Candidate, bool]]:
             search.attempt.unused[one.version.path] = f"it is {file} as it was handed out"
         elif later := _replacement(one, own):
             search.attempt.unused[one.version.path] = f"{later.version.path} came later"
-        else:
+        elif one.fit > Fit.REMOTE or not worked_on:
             yield one, False
 
 
@@ -257,9 +270,13 @@ def _versions(file: str, search: _Search, keep: Keep) -> list[Version]:
 def find(uploads: Iterable[Upload], handed_out: HandedOut, keep: Keep) -> Attempt:
     """`keep` stores a file that may be graded, and gives its hash."""
     search = _Search(handed_out)
-    for upload in (upload for upload in uploads if not upload.is_clutter):
-        search.look_at(upload, upload)
-    attempt = search.attempt
+    attempt, uploads = search.attempt, [upload for upload in uploads if not upload.is_clutter]
+    for _run, together in groupby(sorted(uploads, key=attrgetter("run")), attrgetter("run")):
+        # Whoever uploads again after a failure no longer means the upload that failed.
+        attempt.unused |= attempt.unreadable
+        attempt.unreadable.clear()
+        for upload in together:
+            search.look_at(upload, upload)
     if len(search.candidates) > MAX_CANDIDATES:
         last = search.candidates[-1].version.upload
         why = f"With {last}, over {MAX_CANDIDATES} files could be the lab's."

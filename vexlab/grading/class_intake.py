@@ -1,114 +1,120 @@
 """Takes in a whole class: what this download has, and what earlier runs had of the others."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from vexlab.grading import downloads, overrides, owners, past_runs
+from vexlab.grading import overrides
 from vexlab.grading import roster as rosters
-from vexlab.grading.attempts import Keep
+from vexlab.grading.gradebook import is_excuse
 from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.handins import Handin
 from vexlab.grading.intake import Intake
+from vexlab.grading.jobs import Store
 from vexlab.grading.named_files import Finder
 from vexlab.grading.overrides import Override, Overrides
+from vexlab.grading.past_runs import PastStudent, Record, StoredEntry, StoredUpload
+from vexlab.grading.pool import Pool
 from vexlab.grading.roster import Roster, Student
+from vexlab.grading.shares import Shares
 from vexlab.grading.tables import Tables
+from vexlab.grading.timing import Timing
 from vexlab.grading.uploads import Upload
 
 
 class ClassIntake:
-    """A run is partial if its download lacks work that an earlier one had."""
+    """`source` is the download's name, and is empty if there is none."""
 
     def __init__(
         self,
         tables: Tables,
         uploads: list[Upload],
-        past: list[Handin],
+        source: str,
+        past: Record,
         handed_out: HandedOut,
-        keep: Keep,
+        store: Store,
         points: float,
     ) -> None:
-        self._tables = tables
-        self._known, unlisted = past_runs.by_student(past, tables.roster)
-        # A group, or a row of the overrides, may name someone whom a straggler's roster lacks.
-        others = [handin.student for handin in unlisted]
-        grouped = rosters.in_groups(tables.roster, others, tables.assignment, tables.course)
-        owned, self._roster = owners.sort_out(downloads.entries_of(uploads), grouped)
+        self._tables, self._source = tables, source
+        self._past, unlisted = past.by_student(tables.roster)
+        self._past |= {one.student.id: one for one in unlisted}
+        self._listed = {student.id for student in tables.roster.students}
+        everyone = Roster([*tables.roster.students, *(one.student for one in unlisted)])
+        everyone = rosters.in_groups(everyone, tables.assignment, tables.course)
+        pool = Pool(uploads, source, self._under_new_ids(past), everyone, self._listed, store)
+
         self.overrides = Overrides([tables.course.folder])
         if tables.overrides:
-            everyone = Roster([*self._roster.students, *others])
-            self.overrides = overrides.read(
-                tables.overrides, tables.course, tables.assignment, everyone, points
-            )
-        self._known = {who: self._undisputed(who, old) for who, old in self._known.items()}
-        self._finder = Finder(handed_out, keep, self.overrides.folders)
-        self._intake = Intake(
-            owned, self._roster, tables.timings, self.overrides.of, self._finder, tables.assignment
-        )
-        self.owned = self._intake.owned
-        self.present = {label for found in self.owned for label in found.entry.labels}
-        claimed = {label for found in self.owned if found.sure for label in found.entry.labels}
-        unlisted = [handin for handin in unlisted if claimed.isdisjoint(handin.labels)]
-        missing = [self._known[s.id] for s in self._roster.students if self._is_missing(s)]
-        self.is_partial = not self.present or any(h.labels for h in (*missing, *unlisted))
+            course, lab = tables.course, tables.assignment
+            self.overrides = overrides.read(tables.overrides, course, lab, pool.roster, points)
+        self._present, self._is_partial = pool.with_new(), bool(pool.with_old)
+        self.roster = self._without_leavers(pool, past)
+        timings = {student.id: self._timing(student) for student in self.roster.students}
+        decided = {student.id: self._override(student) for student in self.roster.students}
 
-        # The notes on each student who is carried over, by ID.
-        self.kept: dict[str, list[str]] = {}
-        self.handins = [self._handin(student) for student in self._roster.students]
-        self.handins += [
-            self._keep(handin, None)
-            for handin in unlisted
-            if self.is_partial or handin.student.id in self.overrides.of
-        ]
-        self.roster = Roster(handin.student for handin in self.handins)
+        shares = Shares([*pool.new, *pool.old], self.roster, decided)
+        copies = [stored.upload(store) for stored in past.outside]
+        finder = Finder(handed_out, store.keep, self.overrides.folders, copies)
+        intake = Intake(shares, timings, decided, finder, tables.assignment)
+        self.owned, self.handins = shares.owned, list(map(intake.handin, self.roster.students))
         self._complete(handed_out)
 
-    def _undisputed(self, student: str, past: Handin) -> Handin:
-        if not past.is_ambiguous:
-            return past
-        named = {who: {n.name for n in one.files} for who, one in self.overrides.of.items()}
-        own = named.pop(student, set())
-        return past_runs.without_claims_on(past, set().union(*named.values()) - own)
+        self.kept = pool.with_old - pool.with_new()
+        self.record = Record(
+            students=[
+                PastStudent(one.student, timings[one.student.id], one.override, one.is_excused)
+                for one in self.handins
+            ],
+            entries=pool.for_the_record(),
+            outside=[StoredUpload.of(upload, store) for upload in finder.outside.values()],
+        )
 
-    def _is_missing(self, student: Student) -> bool:
-        past = self._known.get(student.id)
-        is_here = past is None or self._intake.has_entries_for(student)
-        return not is_here and past is not None and self.present.isdisjoint(past.labels)
+    def _under_new_ids(self, past: Record) -> list[StoredEntry]:
+        ids = {before.student.id: who for who, before in self._past.items()}
+        return [
+            replace(e, owners=[ids[who] for who in e.owners if who in ids]) for e in past.entries
+        ]
 
-    def _override_for(self, past: Handin, student: Student) -> Override:
-        """Deleting a row withdraws it. Grading with another file, or with none, does not."""
-        path = self._tables.overrides
-        is_same_file = path is not None and past.override.source == path.name
-        return self.overrides.of.get(student.id, Override() if is_same_file else past.override)
+    def _without_leavers(self, pool: Pool, past: Record) -> Roster:
+        """A student whom this roster lacks stays as long as something of theirs does."""
+        staying = self._listed | pool.with_old | self.overrides.of.keys()
+        if self._is_partial:
+            staying |= self._past.keys() - {who for entry in past.entries for who in entry.owners}
+        return Roster(student for student in pool.roster.students if student.id in staying)
 
-    def _keep(self, past: Handin, listed: Student | None) -> Handin:
-        student = listed or past.student
-        override = self._override_for(past, student)
-        timings = self._intake.timings_of(listed) if listed else []
-        handin = replace(past_runs.kept(past, timings, override, self._finder), student=student)
-        notes = self.kept[student.id] = ["They are not in this roster."] * (listed is None)
-        is_unread = override is past.override and override != Override()
-        if is_unread or any(named not in override.files for named in past.override.files):
-            notes.append("An override of an earlier run still counts for them.")
-        return handin
+    def _is_carried(self, student: Student) -> bool:
+        is_missing = student.id in self._past and student.id not in self._present
+        return is_missing and (self._is_partial or student.id not in self._listed)
 
-    def _handin(self, student: Student) -> Handin:
-        past = self._known.get(student.id)
-        if past and self.is_partial and self._is_missing(student):
-            is_by_hand = past.attempts() or past.override != Override()
-            if past.labels or (is_by_hand and self._override_for(past, student) is past.override):
-                return self._keep(past, student)
-        handin = self._intake.handin(student, past)
-        if past and past.labels:
-            past_runs.join(handin, past, self.present, self._intake.has_own_entries(student))
-        return handin
+    def _timing(self, student: Student) -> Timing:
+        listed = self._tables.timings.get(student.id, Timing())
+        return (
+            self._past[student.id].timing.updated(listed) if self._is_carried(student) else listed
+        )
+
+    def _override(self, student: Student) -> Override:
+        """Deleting a row withdraws it. Grading a straggler with another file, or none, does not."""
+        if student.id in self.overrides.of or not self._source or not self._is_carried(student):
+            return self.overrides.of.get(student.id, Override())
+        before, path = self._past[student.id].override, self._tables.overrides
+        return Override() if path and before.source == path.name else before
+
+    def _remarks_on(self, handin: Handin) -> Iterator[str]:
+        who = handin.student.id
+        if who not in self._listed:
+            yield "They are not in this roster, and are kept from an earlier run."
+        if who in self._past and handin.override is self._past[who].override != Override():
+            yield (
+                f"What {handin.override.source or 'the overrides'} said of them in an earlier run "
+                "still counts. To withdraw it, grade again with the whole download, or with none."
+            )
 
     def _complete(self, handed_out: HandedOut) -> None:
         key = self._tables.course.key(handed_out.lab.name)
-        excused = self._tables.gradebook.excused(self.roster)
+        cells = self._tables.gradebook.cells(self.roster)
         for handin in self.handins:
             student, tasks = handin.student, handed_out.lab.tasks
-            seeds = {task.name: list(key.seeds(student.seed_name, task.name)) for task in tasks}
-            handin.seeds = seeds | handin.seeds
-            handin.is_excused = excused.get(
-                student.id, self._known.get(student.id, handin).is_excused
-            )
+            handin.seeds = {t.name: list(key.seeds(student.seed_name, t.name)) for t in tasks}
+            handin.gradebook_cell = cells.get(student.id, "")
+            was_excused = student.id in self._past and self._past[student.id].is_excused
+            handin.is_excused = is_excuse(cells[student.id]) if student.id in cells else was_excused
+            handin.remarks += self._remarks_on(handin)

@@ -36,7 +36,7 @@ def _grade(options: Namespace) -> int:
         print(f"This {'is' if is_same else 'DIFFERS FROM'} the recorded result. Report: {report}")
         return int(not is_same)
     if not options.roster:
-        raise LabError("Grading needs submissions and a roster.", "Give SUBMISSIONS and --roster.")
+        raise LabError("Grading needs a roster.", "Give --roster, and the download or folder.")
     if options.jobs is not None and options.jobs < 1:
         raise LabError(f"{options.jobs} jobs would grade nothing.", "Give --jobs 1 or more.")
 

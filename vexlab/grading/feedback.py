@@ -7,7 +7,7 @@ from vexlab.course.archives import zipped
 from vexlab.course.course import Assignment
 from vexlab.explain import printable
 from vexlab.grading.handins import Address, Handin
-from vexlab.grading.marks import ClassResult, Status, StudentResult, TaskMark
+from vexlab.grading.marks import LAB_BY_HAND, ClassResult, Status, StudentResult, TaskMark
 from vexlab.grading.uploads import Origin
 from vexlab.labs.feedback import task_as_text
 
@@ -16,6 +16,7 @@ _NO_SCORE = {
     Status.EXCUSED: "You are excused from this lab.",
     Status.UNMARKED: "There is no score yet, since the written answers are still being marked.",
 }
+_MOST_UNUSED = 20
 _WAITING = "There is no score yet. The staff have to look at what you handed in."
 
 
@@ -60,14 +61,18 @@ def in_brief(row: StudentResult) -> str:
     earned, points = row.written_score or 0, sum(answer.points for answer in row.answers)
     lost += [f"Written answers: {earned:g} of {points:g} points."] * (earned < points)
     late = [f"{_days(row.days_late)} late, which costs {row.penalty_percent:g}%."]
-    notes = map(as_sentence, row.notes_for_student)
-    return printable(" ".join([*lost, *late * bool(row.penalty_percent), *notes]))
+    parts = [*lost, *late * bool(row.penalty_percent)] * (LAB_BY_HAND not in row.notes)
+    parts += map(as_sentence, row.notes_for_student)
+    return printable(" ".join(["From the grader:", *parts])) if parts else ""
 
 
 def _work(row: StudentResult) -> Iterator[str]:
     """Gives the part that a group's members have in common."""
     if row.sha256:
-        yield f"Graded: {row.submission}\nIts receipt, a SHA-256 hash: {row.sha256}"
+        lines = [f"This is the work of the group {row.group}."] * bool(row.group)
+        lines += [f"Graded as {file}: {path}" for file, path in row.files.items()]
+        lines += [f"Not graded: {path} ({why})" for path, why in row.unused.items()][:_MOST_UNUSED]
+        yield "\n".join([*lines, f"The receipt, a SHA-256 hash: {row.sha256}"])
     yield from (task_as_text(mark.result) for mark in row.tasks if mark.result)
     yield from (_loss(m) for m in row.tasks if not m.result and m.score is not None and m.reason)
     shown = ""

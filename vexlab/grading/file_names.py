@@ -12,19 +12,34 @@ from vexlab.labs.workspace import ANSWERS_FILE, READING_FOLDER
 _REPEAT = re.compile(r"(-\d+)+(?=(\.\w+)+$)")
 _SET_ASIDE = re.compile(r"(old|older|bak|backups?|orig|original|draft|starter|broken)\d*")
 _VERSIONS = re.compile(r"(\d|v|copy|kopie|copie|copia|of|final|new|fixed|latest|solved)*")
-DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".png", ".jpg", ".jpeg", ".heic")
-_PROSE = (".md", ".txt", ".markdown", ".html", ".tex", *DOCUMENTS)
+DOCUMENTS = (
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".rtf",
+    ".pages",
+    ".html",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".heic",
+)
+_PROSE = (".md", ".txt", ".markdown", ".tex", *DOCUMENTS)
+_WITH_CODE = (".txt", ".text", ".cpp", ".cc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".html")
 _BUILT = (".o", ".elf", ".class", ".vcd", ".log", ".out", ".d", ".h", ".json")
 
 
 class Fit(IntEnum):
     NONE = 0
+    # part2.txt or report.docx, which matters only if the task has no other file
+    REMOTE = 1
     # exploit.c, attack.c.bak or old/attack.c
-    POSSIBLE = 1
+    POSSIBLE = 2
     # attack_test.c
-    RENAMED = 2
+    RENAMED = 3
     # attack (1).c or attack_final.c, which is as likely as attack.c itself
-    NAMED = 3
+    NAMED = 4
 
 
 def unrepeated(name: str) -> str:
@@ -50,7 +65,10 @@ def fit(name: str, folders: Collection[str], file: str, files: Collection[str]) 
     mentioned = [other for other in files if _stem(other) in folded(stem)]
     if file not in mentioned:
         is_anothers = any(bare.endswith(PurePosixPath(other).suffix) for other in mentioned)
-        return Fit.POSSIBLE if has_suffix and file != ANSWERS_FILE and not is_anothers else Fit.NONE
+        if file == ANSWERS_FILE or is_anothers:
+            return Fit.NONE
+        may_hold_code = not mentioned and ("." not in name or name.lower().endswith(_WITH_CODE))
+        return Fit.POSSIBLE if has_suffix else Fit.REMOTE if may_hold_code else Fit.NONE
     if not has_suffix:
         return Fit.NONE if bare.endswith(_BUILT) else Fit.POSSIBLE
 

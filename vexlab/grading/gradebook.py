@@ -6,7 +6,7 @@ What the export already holds is kept or reported: an excuse, a comment, an earl
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from vexlab.course.course import Assignment, Course
@@ -17,21 +17,22 @@ from vexlab.grading.marks import ClassResult, StudentResult
 from vexlab.grading.roster import Roster
 from vexlab.grading.sheets import BLANK, Sheet, folded
 
-_OUR_COMMENT = "From the grader: "
-_OUR_PARAGRAPH = re.compile(rf"\s*<p>{_OUR_COMMENT}.*?</p>", re.DOTALL)
+_EMPTY_PARAGRAPH = re.compile(r"<p( [^>]*)?>\s*</p>")
 _MOST_NAMED = 20
 
 
-def _is_excuse(cell: str) -> bool:
+def is_excuse(cell: str) -> bool:
     return folded(cell) in vocabulary.EXCUSED
 
 
-def _with_comment(cell: str, comment: str) -> str:
-    """Moodle takes this cell as HTML. Only our own paragraph of an earlier run is replaced."""
-    theirs = _OUR_PARAGRAPH.sub("", cell)
+def _with_comment(cell: str, comment: str, earlier: Iterable[str]) -> str:
+    """Moodle takes this cell as HTML. Only the very words of our earlier comments are removed."""
+    for old in sorted(earlier, key=len, reverse=True):
+        for form in (html.escape(old), html.escape(old, quote=False), old):
+            cell = _EMPTY_PARAGRAPH.sub("", cell.replace(form, "")) if form in cell else cell
     # The apostrophe that guards a formula would show in Moodle.
-    theirs = f"<p>{theirs}</p>" if sheets.is_formula(theirs) else theirs
-    return theirs + f"<p>{_OUR_COMMENT}{html.escape(comment)}</p>" * bool(comment)
+    theirs = f"<p>{cell}</p>" if sheets.is_formula(cell) else cell
+    return theirs + f"<p>{html.escape(comment)}</p>" * bool(comment)
 
 
 class Gradebook:
@@ -75,21 +76,23 @@ class Gradebook:
                 f"In `scale` under [labs.{self._assignment.lab.name}], use: {', '.join(items)}.",
             )
 
-    def _excused_in(self, column: int | None, roster: Roster) -> dict[str, bool]:
-        rows = {} if column is None else roster.matches(self._listed)
-        return {s.id: _is_excuse(self._sheet.rows[row][column or 0]) for row, s in rows.items()}
+    def _cells_in(self, column: int | None, roster: Roster) -> dict[str, str]:
+        if column is None:
+            return {}
+        matched = roster.matches(self._listed).items()
+        return {student.id: self._sheet.rows[row][column] for row, student in matched}
 
-    def excused(self, roster: Roster) -> dict[str, bool]:
-        """Says of each student whom the lab's column lists, by ID, whether it excuses them."""
-        return self._excused_in(self._column, roster)
+    def cells(self, roster: Roster) -> dict[str, str]:
+        """Gives what the lab's column holds for each student whom it lists, by ID."""
+        return self._cells_in(self._column, roster)
 
     def excused_from(self, other: Assignment, roster: Roster) -> set[str]:
         """Canvas's export has every lab's column, so it may excuse someone from an earlier lab."""
         with suppress(LabError):
             unmarked = Sheet(self._sheet.path, self._sheet.headings, {}, "")
             column = gradebook_columns.find(unmarked, self._course, other, False).column
-            found = self._excused_in(column, roster) if column != self._column else {}
-            return {student for student, is_excused in found.items() if is_excused}
+            cells = self._cells_in(column, roster) if column != self._column else {}
+            return {student for student, cell in cells.items() if is_excuse(cell)}
         return set()
 
     def _grade(self, row: int, score: float, points: float) -> str | None:
@@ -115,7 +118,7 @@ class Gradebook:
             *self._assignment.scale,
         )
         if graded.excused:
-            cells[column] = before if _is_excuse(before) or self._is_moodles else "EX"
+            cells[column] = before if is_excuse(before) or self._is_moodles else "EX"
         elif graded.score is None:
             if before not in BLANK:
                 yield (
@@ -139,8 +142,14 @@ class Gradebook:
                 yield "These grades replace others in the gradebook", f"{who}: {before} to {grade}"
             if row in self._locked:
                 yield "Moodle will not import these grades, which are locked", who
+
+    def _comment(
+        self, cells: list[str], graded: StudentResult, written: dict[str, list[str]]
+    ) -> None:
         if self._comments is not None and graded.score is not None:
-            cells[self._comments] = _with_comment(cells[self._comments], feedback.in_brief(graded))
+            comment, earlier = feedback.in_brief(graded), written.setdefault(graded.id, [])
+            earlier += [comment] * bool(comment and comment not in earlier)
+            cells[self._comments] = _with_comment(cells[self._comments], comment, earlier)
 
     def _general_notices(self, points: float) -> Iterator[str]:
         yield from filter(None, [self._notice])
@@ -154,8 +163,13 @@ class Gradebook:
         if self._column is None and self._is_moodles:
             yield "Moodle imports only its own grade column. Name it as `grade` under [columns]."
 
-    def filled_in(self, result: ClassResult, roster: Roster) -> tuple[bytes, list[str]]:
-        """Gives the file and the notices about it. A student with no score keeps their cell."""
+    def filled_in(
+        self, result: ClassResult, roster: Roster, comments: dict[str, list[str]]
+    ) -> tuple[bytes, list[str]]:
+        """Gives the file and the notices about it. A student with no score keeps their cell.
+
+        `comments` has those that we have written for each student, and gains this run's.
+        """
         sheet = self._sheet
         headings = list(sheet.headings)
         rows = {number: row[: len(headings)] for number, row in sheet.rows.items()}
@@ -172,9 +186,9 @@ class Gradebook:
                     listed.label
                 )
                 continue
-            for what, who in self._fill(
-                number, rows[number], by_id[matched[number].id], result.points
-            ):
+            graded = by_id[matched[number].id]
+            self._comment(rows[number], graded, comments)
+            for what, who in self._fill(number, rows[number], graded, result.points):
                 reports[what].append(who)
         placed = {student.id for student in matched.values()}
         for row in result.students:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from vexlab.grading.attempts import Attempt, Version
-from vexlab.grading.overrides import Override
+from vexlab.grading.overrides import NamedFile, Override
 from vexlab.grading.roster import Student
 from vexlab.grading.timing import Timing
 from vexlab.grading.uploads import Origin
@@ -19,8 +19,6 @@ class Claim:
     description: str = ""
     # The entries that the overrides would name to choose it.
     entries: list[str] = field(default_factory=list)
-    # The items of the download that it stands or falls with.
-    labels: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,20 @@ class Address:
 @dataclass
 class Handin:
     student: Student
-    # By task.
-    seeds: dict[str, list[int]]
+    override: Override
+    # What their overrides name, or else their partners'.
+    files: list[NamedFile]
     # There is one, unless it is in doubt whose an entry is. `question` then says why.
-    claims: list[Claim]
+    claims: list[Claim] = field(default_factory=list)
     question: str = ""
     is_ambiguous: bool = False
-    override: Override = field(default_factory=Override)
-    # What an earlier download had for them, if this one has other items in its place.
-    replaced: Attempt | None = None
+    # By task.
+    seeds: dict[str, list[int]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     address: Address | None = None
+    # What the gradebook holds for them already.
+    gradebook_cell: str = ""
     is_excused: bool = False
-
-    @property
-    def labels(self) -> set[str]:
-        return {label for claim in self.claims for label in claim.labels}
 
     def attempts(self) -> list[Attempt]:
         return [claim.attempt for claim in self.claims if claim.attempt]

@@ -61,9 +61,15 @@ def _without_time(timing: Timing, override: Override, is_flagged: bool) -> Readi
 
 
 def readings(
-    timing: Timing, override: Override, assignment: Assignment, is_flagged: bool
+    timing: Timing,
+    override: Override,
+    assignment: Assignment,
+    is_flagged: bool,
+    is_vouched_for: bool,
 ) -> list[Reading]:
-    """The likeliest comes first. `is_flagged` says that Canvas calls the work late."""
+    """The likeliest comes first. `is_flagged` says that Canvas calls the work late, and
+    `is_vouched_for` that an override names it.
+    """
     submitted = override.submitted or timing.submitted
     if override.days_late is not None:
         explanation = "The staff set the number of days." * bool(override.days_late)
@@ -81,10 +87,10 @@ def readings(
             found += _by_time(f" by {source}", when, deadlines, assignment)
         if submitted and timing.days_late is not None:
             found.append(_without_time(timing, override, is_flagged))
-        doubt = timing.says_late or timing.says_nothing_came * (not override.files)
+        doubt = timing.says_late or timing.says_nothing_came * (not is_vouched_for)
         if doubt and not submitted and not timing.other_times and not found[0].days:
-            found.append(Reading(1, f"it was a day late, or more: {doubt}"))
+            found.append(Reading(1, f"it was late, by this many days or more: {doubt}"))
     if timing.may_be_extended and not override.extension_days:
-        excuse = f"it was excused: {timing.may_be_extended}"
+        excuse = f"they had an extension: {timing.may_be_extended}"
         found.append(replace(found[0], days=0, description=excuse, explanation=""))
     return found

@@ -10,6 +10,8 @@ from vexlab.errors import LabError
 from vexlab.labs.results import TaskResult
 
 FORMAT = 1
+BY_HAND = "Marked by the instructor."
+LAB_BY_HAND = "The instructor set the lab's score."
 
 
 class Status(StrEnum):
@@ -85,9 +87,13 @@ class StudentResult:
     notes_for_student: list[str] = field(default_factory=list)
     answers: list[AnswerMark] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    # Where each of the lab's files was found.
+    files: dict[str, str] = field(default_factory=dict)
     # Each file that was handed in and not graded, with the reason.
     unused: dict[str, str] = field(default_factory=dict)
     excused: bool = False
+    # Nothing came, and the roster or the gradebook suggests that something did.
+    absence_in_doubt: bool = False
     # It comes from an earlier run, since this one's download had nothing of theirs.
     kept: bool = False
 
@@ -162,6 +168,9 @@ class ClassResult:
     unused_columns: list[str] = field(default_factory=list)
     # Why an entry is unmatched or ambiguous, where there is more to say.
     entry_remarks: dict[str, str] = field(default_factory=dict)
+    # With these, a run for another lab notices that this one is out of date.
+    overrides_file: str = ""
+    inputs_sha256: str = ""
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)

@@ -24,7 +24,11 @@ _EFFECTS = HEADINGS[3:]
 _REMEDY = f"The headings are: {', '.join(HEADINGS)}."
 ABSENT, EXCUSED = "absent", "excused"
 # What a column would be called if it were meant as one of ours.
-_SYNONYMS = {"mark": "score", "grade": "score", "points": "score", "extension": "extension_days"}
+_SYNONYMS = {
+    **dict.fromkeys(("mark", "grade", "points"), "score"),
+    **dict.fromkeys(("extension", "days", "extradays", "daysextension"), "extension_days"),
+    **dict.fromkeys(("late", "latedays"), "days_late"),
+}
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,8 @@ def _task_in(row: _Row, assignment: Assignment) -> str:
 
 def _add_score(override: Override, row: _Row, task: str, points: float) -> None:
     word = folded(row["score"])
+    if row["score"].startswith("+"):
+        raise row.refuse(f"'{row['score']}' looks like a bonus.", "Give the whole new score.")
     if word == ABSENT or word in vocabulary.EXCUSED:
         if task:
             raise row.refuse(f"only a whole lab can be '{row['score']}'.", "Leave the task out.")
@@ -132,6 +138,9 @@ def _add_times(override: Override, row: _Row, course: Course, assignment: Assign
     if override.extension_days and override.days_late is not None:
         remedy = "Keep one: days_late is what is left after any extension."
         raise row.refuse("they have both days_late and extension_days.", remedy)
+    if "" in override.scores and override.days_late is not None:
+        remedy = "Keep one, or give scores for the tasks, which the penalty does apply to."
+        raise row.refuse("the lab's score is final, so days_late would have no effect.", remedy)
     if submitted := row.sheet.time(row.number, course.zone, "submitted"):
         row.set_once(override, "submitted", submitted)
 
@@ -145,6 +154,8 @@ def _add_file(override: Override, row: _Row, task: str) -> None:
 
 def _students_in(row: _Row, roster: Roster) -> list[Student]:
     who = row["student"]
+    if who.startswith("#"):
+        raise row.refuse("a row cannot be commented out.", "Remove the row, or the '#'.")
     is_one_student = roster.with_key(who) or roster.with_name(who)
     group = [] if is_one_student else roster.in_group(who) or roster.in_listed_group(who)
     return group or [roster.only(who, f"{row.sheet.path}, row {row.number},")]
@@ -157,6 +168,19 @@ def _is_for(row: _Row, course: Course, assignment: Assignment) -> bool:
         remedy = f"Choose from: {', '.join(course.assignments)}."
         raise row.refuse(f"the course has no lab '{row['lab']}'.", remedy)
     return course.assignment(row["lab"] or None).lab.name == assignment.lab.name
+
+
+def usual_file(course: Course) -> Path | None:
+    """Finds overrides.csv beside the course file, or a workbook that is named so."""
+    names = (course.folder / f"overrides{suffix}" for suffix in (".csv", *sheets.WORKBOOKS))
+    return next(filter(Path.exists, names), None)
+
+
+def rows_for(path: Path, lab: str) -> list[list[str]]:
+    """Gives the cells that bear on one lab, unchecked."""
+    sheet = sheets.read(path, ["student"], _REMEDY)
+    rows = (_Row(sheet, number) for number in sheet.rows)
+    return [[row[name] for name in HEADINGS] for row in rows if row["lab"].lower() in ("", lab)]
 
 
 def read(
@@ -195,4 +219,8 @@ def read(
         others
     )
     notices += [f"In {path.name}, the sheet '{name}' is not read." for name in sheet.other_sheets]
+    twins = (path.with_suffix(suffix) for suffix in sheets.WORKBOOKS if suffix != path.suffix)
+    notices += [
+        f"{twin.name} is not read, since {path.name} is." for twin in twins if twin.exists()
+    ]
     return Overrides([path.resolve().parent, course.folder], dict(decided), notices)

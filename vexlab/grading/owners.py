@@ -31,6 +31,10 @@ class Ownership:
     is_by_name_alone: bool = False
     remark: str = ""
 
+    @property
+    def concerned(self) -> list[Student]:
+        return [*self.sure, *self.possible]
+
 
 def _distinct(students: Iterable[Student]) -> list[Student]:
     return list(dict.fromkeys(students))
@@ -100,7 +104,7 @@ def _of_a_course_system(entry: Entry, roster: Roster, knows_numbers: bool) -> Ow
         remark = f"the roster has no one with the number {entry.number}"
         return Ownership(entry, namesakes=named, remark=remark)
     if entry.origin is Origin.MOODLE and roster.is_from_moodle:
-        remark = "its number is not in the worksheet, which may be another assignment's"
+        remark = "its number is not in the worksheet, which may be another assignment's export"
         return Ownership(entry, possible=named, remark=remark)
     if len(named) > 1:
         return Ownership(entry, possible=named, remark="several students have that name")
@@ -148,8 +152,7 @@ def _of_a_plain_entry(entry: Entry, roster: Roster) -> Ownership:
     return Ownership(entry, common, is_groups=len(common) > 1)
 
 
-def _unwrapped(entries: list[Entry], roster: Roster, depth: int = 0) -> Iterator[Entry]:
-    """Opens the folders that hold a class or a section, such as the one that zipping adds."""
+def _opened(entries: list[Entry], roster: Roster, depth: int) -> Iterator[Entry]:
     folders = [entry for entry in entries if len(entry.uploads[0].path.parts) > 1]
     for entry in entries:
         is_plain_folder = entry.origin is Origin.OWN and len(entry.uploads[0].path.parts) > 1
@@ -160,16 +163,22 @@ def _unwrapped(entries: list[Entry], roster: Roster, depth: int = 0) -> Iterator
             is_a_download = any(e.origin is not Origin.OWN for e in inner) or len(named) > 1
             is_only_a_wrapper = len(entries) == len(folders) == 1
             if is_a_download or is_only_a_wrapper:
-                unwrapped = list(_unwrapped(inner, roster, depth + 1))
-                if is_a_download or named or unwrapped != inner:
-                    yield from unwrapped
+                opened = list(_opened(inner, roster, depth + 1))
+                if is_a_download or named or opened != inner:
+                    yield from opened
                     continue
         yield entry
 
 
+def unwrapped(entries: list[Entry], roster: Roster) -> list[Entry]:
+    """Opens the folders that hold a class or a section, such as the one that zipping adds."""
+    return list(_opened(entries, roster, 0))
+
+
 def with_listed_groups(roster: Roster, entries: Iterable[Entry]) -> Roster:
     """Makes a group of those whom the roster lists under the name of an entry."""
-    named = {folded(entry.who) for entry in entries if not roster.in_group(entry.who)}
+    names = (entry.who for entry in entries)
+    named = {folded(who) for who in names if not roster.in_group(who) and not roster.with_key(who)}
     return Roster(
         replace(student, group=student.group or student.listed_group)
         if folded(student.listed_group) in named
@@ -185,11 +194,9 @@ def _as_plain(entry: Entry) -> Iterator[Entry]:
         yield replace(plain, uploads=[replace(upload, origin=Origin.OWN, prefix="", is_late=None)])
 
 
-def sort_out(entries: list[Entry], roster: Roster) -> tuple[list[Ownership], Roster]:
-    """Gives each entry's ownership, and the roster with any groups that the download shows."""
-    entries = list(_unwrapped(entries, roster))
-    roster = with_listed_groups(roster, (e for e in entries if not roster.with_key(e.who)))
-    numbered = {entry.origin for entry in entries if _agreeing(entry, roster)}
+def sort_out(entries: list[Entry], roster: Roster, evidence: list[Entry]) -> list[Ownership]:
+    """`evidence` has every entry ever seen, which shows whether the roster has their numbers."""
+    numbered = {entry.origin for entry in evidence if _agreeing(entry, roster)}
     numbered |= {Origin.CANVAS} if roster.is_from_canvas else set()
 
     owned: list[Ownership] = []
@@ -215,4 +222,4 @@ def sort_out(entries: list[Entry], roster: Roster) -> tuple[list[Ownership], Ros
         if entries_under[found.entry.origin, found.sure[0]] > 1:
             found.sure, found.possible = [], found.sure
             found.remark = "the download has two people of that name"
-    return owned, roster
+    return owned

@@ -13,9 +13,9 @@ import msgspec
 from vexlab.course.course import Course
 from vexlab.errors import LabError
 from vexlab.grading import past_runs, totals
-from vexlab.grading.handins import Handin
 from vexlab.grading.jobs import Store
 from vexlab.grading.marks import ClassResult
+from vexlab.grading.past_runs import Record
 from vexlab.user_files import replace_user_file
 
 RESULTS, RECORD, ANSWERS, TOTALS = "results.json", "intake.json", "answers.csv", "course.csv"
@@ -86,13 +86,12 @@ class ResultsFolder:
         path = self.top / (lab or self._lab) / RESULTS
         return _load(path, lambda saved: ClassResult.from_json(json.loads(saved)))
 
-    def handins(self, result: ClassResult | None) -> list[Handin]:
+    def record(self, result: ClassResult | None) -> Record:
         """Gives what earlier runs took in. Without their results, they are forgotten."""
         if result is None:
-            return []
-        recorded = _load(self.path / RECORD, past_runs.decoded)
-        assignment = self._course.assignment(self._lab)
-        return recorded or list(past_runs.from_results(result, assignment))
+            return Record()
+        saved = _load(self.path / RECORD, Record.decoded)
+        return saved or past_runs.recovered(result, self._course.assignment(self._lab))
 
     def write(self, files: dict[str, bytes], stale: tuple[str, ...] = ()) -> None:
         """Also removes whatever else matches one of the patterns in `stale`."""
@@ -102,5 +101,7 @@ class ResultsFolder:
             if str(path.relative_to(self.path)) not in files:
                 path.unlink()
 
-    def write_totals(self, results: dict[str, ClassResult]) -> None:
-        replace_user_file(self.top / TOTALS, totals.as_csv(self._course, results), private=True)
+    def write_totals(self, results: dict[str, ClassResult], stale: list[str]) -> None:
+        replace_user_file(
+            self.top / TOTALS, totals.as_csv(self._course, results, stale), private=True
+        )

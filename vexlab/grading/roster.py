@@ -215,13 +215,10 @@ def of_class(sheet: Sheet, listed: Mapping[int, Student]) -> Roster:
     return Roster(students.values())
 
 
-def in_groups(
-    roster: Roster, others: Iterable[Student], assignment: Assignment, course: Course
-) -> Roster:
-    """Puts the roster's students in the lab's groups, which may name the `others` too."""
-    everyone, groups = Roster([*roster.students, *others]), dict[Student, str]()
+def in_groups(roster: Roster, assignment: Assignment, course: Course) -> Roster:
+    groups: dict[Student, str] = {}
     for group, members in assignment.groups.items():
         for member in members:
-            if groups.setdefault(everyone.only(member, f"The group {group}"), group) != group:
+            if groups.setdefault(roster.only(member, f"The group {group}"), group) != group:
                 raise LabError(f"{member} is in two groups.", f"Mend the groups in {course.path}.")
     return Roster(replace(student, group=groups.get(student, "")) for student in roster.students)

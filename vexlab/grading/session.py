@@ -6,7 +6,7 @@ from vexlab import progress
 from vexlab.course import course as courses
 from vexlab.course.course import SECRET_FILE, Course
 from vexlab.errors import LabError, unknown_name
-from vexlab.grading import downloads, jobs, reports, scoring
+from vexlab.grading import downloads, jobs, marking, reports
 from vexlab.grading.assessment import Assessment
 from vexlab.grading.grader import Grader, GraderFault
 from vexlab.grading.marks import ClassResult
@@ -60,12 +60,12 @@ def grade(
     tables = Tables(settings, assignment, roster, gradebook, overrides)
     folder = ResultsFolder(settings, assignment.lab.name, results)
     if submissions is None and (fresh or folder.results() is None):
-        raise LabError("Grading needs submissions and a roster.", "Give SUBMISSIONS and --roster.")
+        raise LabError("There is no stored work to grade again.", "Give the download or folder.")
 
     personal = filter(None, (submissions, roster, gradebook, tables.overrides))
     grader = _grader(settings, assignment.lab, *folder.private, *personal)
     with downloads.files_of(submissions, folder.private) as uploads, folder.opened():
-        assessment = Assessment(tables, uploads, grader.handed_out, folder, fresh)
+        assessment = Assessment(tables, uploads, submissions, grader.handed_out, folder, fresh)
         kept = assessment.kept_outcomes(grader.sha256)
         outcomes = jobs.run(grader, folder.store, assessment.jobs - kept.keys(), workers, dask)
         result = assessment.mark(kept | outcomes, grader.index["vexlab"], grader.sha256)
@@ -98,7 +98,7 @@ def replay(
     if not mark.sha256:
         raise LabError(f"{student} handed in nothing for {name} that was graded.", rows[0].reason)
 
-    work = store.work(scoring.job_of(mark), with_report=True)
+    work = store.work(marking.job_of(mark), with_report=True)
     try:
         graded = _grader(settings, chosen, *folder.private).grade(work)
     except GraderFault as fault:

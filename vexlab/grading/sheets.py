@@ -91,7 +91,11 @@ class Sheet:
 
     def time_reader(self, column: int, zone: ZoneInfo) -> TimeReader:
         if column not in self._time_readers:
-            self._time_readers[column] = TimeReader((r[column] for r in self.rows.values()), zone)
+            is_utc = not {"utc", "gmt"}.isdisjoint(words_of(self.headings[column])[-1:])
+            cells = (row[column] for row in self.rows.values())
+            self._time_readers[column] = TimeReader(
+                cells, zone, ZoneInfo("UTC") if is_utc else zone
+            )
         return self._time_readers[column]
 
     def time(self, row: int, zone: ZoneInfo, *names: str) -> When | None:

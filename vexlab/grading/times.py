@@ -98,10 +98,13 @@ def looks_like_one(text: str) -> bool:
 
 
 class TimeReader:
-    """Reads the cells of one column, since the others may settle the order of 3/5/2027."""
+    """Reads the cells of one column, since the others may settle the order of 3/5/2027.
 
-    def __init__(self, column: Iterable[str], zone: ZoneInfo) -> None:
-        self._zone = zone
+    Times come out in `zone`. One that names no zone of its own is read in `written_in`.
+    """
+
+    def __init__(self, column: Iterable[str], zone: ZoneInfo, written_in: ZoneInfo) -> None:
+        self._zone, self._written_in = zone, written_in
         readings = (_readings(text, zone) for text in column if "/" in text)
         self._orders = {bool(days) for days, months in readings if bool(days) != bool(months)}
 
@@ -114,7 +117,7 @@ class TimeReader:
                 return None
             found = day_first if True in self._orders else month_first
         if isinstance(found, datetime):
-            moment = found if found.tzinfo else found.replace(tzinfo=self._zone)
+            moment = found if found.tzinfo else found.replace(tzinfo=self._written_in)
             return When(moment.astimezone(self._zone), moment.astimezone(self._zone))
         if found is None:
             return None

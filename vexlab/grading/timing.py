@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from vexlab.course.course import Course
 from vexlab.errors import LabError
@@ -16,6 +18,7 @@ from vexlab.grading.times import TimeReader, When
 MAX_EXTENSION_DAYS = 366
 _LATE_WORDS = {"late", "lateness", "spat", "verspatet", "retard", "tarde", "atrasado", "ritardo"}
 _EXTENSION_WORDS = {"extension", "extended", "extensions"}
+_NOT_TAKING_PART = {*vocabulary.EXCUSED, "dropped", "withdrawn"}
 _NOTHING = re.compile(r"[-0:.,]*|no?|none|false", re.IGNORECASE)
 
 
@@ -34,10 +37,28 @@ class Timing:
     may_be_extended: str = ""
     may_not_count: str = ""
     says_nothing_came: str = ""
+    unknown_status: str = ""
 
     @property
     def is_extended(self) -> bool:
         return bool(self.extended_until or self.extension_days)
+
+    def updated(self, listed: "Timing") -> "Timing":
+        """Takes a later roster's word on work that came in an earlier download.
+
+        A new extension counts. A new time may be that of an upload which we have not seen.
+        """
+        if listed == Timing():
+            return self
+        if self.submitted in (None, listed.submitted):
+            return listed
+        extension = listed if listed.is_extended else self
+        return replace(
+            self,
+            other_times={"this roster": listed.submitted} if listed.submitted else {},
+            extended_until=extension.extended_until,
+            extension_days=extension.extension_days,
+        )
 
     def shared_with(self, partners: Sequence["Timing"]) -> "Timing":
         """A group's work is as late as its last upload. Extensions stay each member's own."""
@@ -52,6 +73,9 @@ class Timing:
             due=self.due,
             may_be_extended=self.may_be_extended or doubt * (not self.is_extended),
         )
+
+
+_zones = cache(available_timezones)
 
 
 def _quoted(sheet: Sheet, row: int, column: int) -> str:
@@ -110,15 +134,17 @@ class _Reader:
         """Moodle joins its remarks with dashes, and only an extension has a date among them."""
         quoted = _quoted(self._sheet, row, column)
         parts = self._sheet.rows[row][column].split(" - ")
-        if folded(parts[0]).startswith(vocabulary.DRAFT):
+        if folded(parts[0]).startswith(vocabulary.DRAFT) or folded(parts[0]) in _NOT_TAKING_PART:
             timing.may_not_count = quoted
         elif folded(parts[0]).startswith(vocabulary.NOT_HANDED_IN):
             timing.says_nothing_came = quoted
+        elif not folded(parts[0]).startswith(vocabulary.HANDED_IN):
+            timing.unknown_status = parts[0]
         for index, part in enumerate(parts):
             words = set(words_of(part))
             if words & _EXTENSION_WORDS or (index and times.looks_like_one(part)):
                 date = re.sub(r"^\D*([:\N{FULLWIDTH COLON}]|until)", "", part).strip()
-                when = TimeReader([], self._zone).read(date)
+                when = TimeReader([], self._zone, self._zone).read(date)
                 timing.extended_until = when.latest if when else None
                 timing.may_be_extended = "" if when else quoted
             elif words & _LATE_WORDS:
@@ -127,8 +153,11 @@ class _Reader:
     def _read_unknown(self, row: int, column: int, timing: Timing) -> None:
         heading, text = self._sheet.name_of(column), self._sheet.rows[row][column]
         words, quoted = set(words_of(heading)), _quoted(self._sheet, row, column)
-        if words & _EXTENSION_WORDS:
+        if (words | set(words_of(text))) & _EXTENSION_WORDS:
             timing.may_be_extended = quoted
+        elif folded(heading) in ("timezone", "tz") and timing.submitted and text in _zones():
+            there = (end.replace(tzinfo=ZoneInfo(text)) for end in astuple(timing.submitted))
+            timing.other_times[f"the clock in {text}"] = When(*there)
         elif words & _LATE_WORDS:
             timing.says_late = quoted
         elif not self._has_times and times.looks_like_one(text):
@@ -141,12 +170,13 @@ class _Reader:
         timing = Timing(self._sheet.time(row, self._zone, *self._submitted))
         for column, read in (
             (self._extension, self._read_extension),
-            (self._days_late, self._read_days_late),
             (self._status, self._read_status),
             *((column, self._read_unknown) for column in self._unknown),
         ):
             if column is not None and not _NOTHING.fullmatch(self._sheet.rows[row][column]):
                 read(row, column, timing)
+        if self._days_late is not None and self._sheet.rows[row][self._days_late] not in BLANK:
+            self._read_days_late(row, self._days_late, timing)
         if self._due is not None and self._sheet.rows[row][self._due] not in BLANK:
             due = self._time(row, self._due)
             timing.due = due.latest if due else None

@@ -1,7 +1,7 @@
 """The term's totals: each lab in percent, and their weighted mean under the course's policy."""
 
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from vexlab.course.course import Course
@@ -48,6 +48,7 @@ def _total(
             percents[lab] = percent
             continue
         why = "not in the roster" if row is None else Status.EXCUSED if row.excused else row.status
+        why = "absent, though there are signs of work" if row and row.absence_in_doubt else why
         policies = {"absent": course.totals.absent, "excused": course.totals.excused}
         policy = policies.get(why, "blank")
         if policy in _COUNTS_AS:
@@ -61,8 +62,8 @@ def _total(
     return total, remarks + [f"{lab}: dropped" for lab in percents if lab in dropped]
 
 
-def as_csv(course: Course, results: Mapping[str, ClassResult]) -> bytes:
-    """`results` has the labs that have been graded so far."""
+def as_csv(course: Course, results: Mapping[str, ClassResult], stale: Sequence[str] = ()) -> bytes:
+    """`results` has the labs graded so far, and `stale` names those that are out of date."""
     students: dict[str, dict[str, StudentResult]] = {}
     for lab, result in results.items():
         for row in result.students:
@@ -76,5 +77,6 @@ def as_csv(course: Course, results: Mapping[str, ClassResult]) -> bytes:
             "EX" if lab in rows and rows[lab].excused else _percent(rows.get(lab), result)
             for lab, result in results.items()
         ]
+        remarks += [f"{lab}: out of date, so grade it again" for lab in stale]
         table.append([latest.id, latest.name, *cells, total, "; ".join(remarks)])
     return sheets.as_csv(table)

@@ -70,6 +70,12 @@ class Upload:
     prefix: str = ""
     # Canvas says whether an upload is late, and not by how much. Other sources say nothing.
     is_late: bool | None = None
+    # The number of the grading run that first saw it.
+    run: int = 0
+    # An override names it, so it is this lab's whatever it says of itself.
+    is_vouched_for: bool = False
+    # If only this file of an upload was stored: that upload's name and hash.
+    came_in: tuple[str, str] | None = None
 
     @property
     def name(self) -> str:

@@ -28,7 +28,7 @@ SUBMITTED = (
     *("Ultima modifica (consegna)", "Son düzenleme (gönderim)"),
 )
 STATUS = ("Status", "Statut", "Estado", "Stato")
-EXTENSION = ("Extension", "Extension due date", "Extended until", "Extension days")
+EXTENSION = ("Extension", "Extension due date", "Extended until", "Extension days", "Extra days")
 DUE = ("Due date", "Due", "Deadline", "Fälligkeitsdatum", "Date limite")
 DAYS_LATE = ("Days late", "Late days")
 OTHER_TIMES = (

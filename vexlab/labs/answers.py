@@ -11,6 +11,7 @@ _INSTRUCTIONS = "Write each answer under its question, and leave the headings as
 _OLD_INSTRUCTIONS = "Answer the handout's questions here."
 _QUESTIONS = re.compile(r"^#{2,4} +Questions?\s*$(.*?)(?=^#{1,4} |\Z)", re.DOTALL | re.MULTILINE)
 _LIST_ITEM = re.compile(r"^\d+[.)] +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+_TITLE = re.compile(r"# \D")
 _HEADING = re.compile(r"[#*\s]*(?:Question|Q) ?(\d+\.\d+)\b[*:.]*(.*)", re.IGNORECASE)
 
 
@@ -50,12 +51,12 @@ class AnswerReader:
         """Text above the first heading comes under the number ''."""
         lines: dict[str, list[str]] = {"": []} | {q.number: [] for q in self.questions}
         number = ""
-        for line in text.splitlines():
+        for place, line in enumerate(text.splitlines()):
             heading = _HEADING.fullmatch(line)
             if heading and heading[1] in lines:
                 number = heading[1]
                 lines[number].append(heading[2])
-            elif " ".join(line.split()) not in self._given:
+            elif " ".join(line.split()) not in self._given and (place or not _TITLE.match(line)):
                 lines[number].append(line)
         return {number: "\n".join(own).strip() for number, own in lines.items()}
 

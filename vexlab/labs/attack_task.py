@@ -48,7 +48,10 @@ def check(task: Task, program: bytes, seeds: Sequence[int], previews: bool) -> T
     first = next(item for item in result.items if not item.passed)
     result.look_at = f"The first step that you lack: {first.description}."
     if task.variation and first is result.items[-1]:
-        result.remarks.append("This course varies the goal: see the last section of README.md.")
+        result.remarks += [
+            "This course varies the goal, so the briefing's value is not the one that counts.",
+            "Check first that you use the formula in the last section of README.md.",
+        ]
     if len(missed) < len(verdicts):
         result.look_at = "It works on only some seeds. Take each address and value from the run."
     elif task.attack:
