@@ -11,7 +11,7 @@ from tests.grading.finished import LAB, STARTERS, both, work
 from tests.grading.teaching import write, zip_of
 from vexlab.course.archives import tarred
 from vexlab.errors import LabError
-from vexlab.grading import Status, attempts, uploads
+from vexlab.grading import Status, file_search, uploads
 from vexlab.labs import submission
 
 ROSTER = "id,name,email\n101,Zoë First,zf@example.edu\n102,Other One,oo@example.edu\n"
@@ -144,7 +144,7 @@ def test_a_name_that_is_utf8_without_its_flag(term, tmp_path):
 
 
 def test_too_many_versions_are_not_all_graded(term):
-    count = attempts.MAX_VERSIONS + 1
+    count = file_search.MAX_VERSIONS + 1
     files = {f"attack {n}.c": MINE + f"// {n}" for n in range(count)}
     assessment, result = term.assess(on_canvas(files), ROSTER)
     assert (len(assessment.jobs), result.students[0].status) == (count - 1, Status.HELD)
@@ -215,7 +215,7 @@ def nested(depth):
         (with_encryption_flag(zip_of({"attack.c": ""})), "encrypted"),
         (submission.pack(submission.Submission("reuse", {"attack.c": b""})), "for the reuse lab"),
         (zip_of({"-1" * 300: ""}), "a name of over"),
-        (nested(attempts.MAX_INNER_ARCHIVES + 1), "inner archives"),
+        (nested(file_search.MAX_INNER_ARCHIVES + 1), "inner archives"),
         (zip_of({"essay.pdf": "words"}), "essay.pdf: it is none of the lab's files"),
         (b"", "damaged"),
     ],

@@ -13,7 +13,7 @@ from vexlab.course.course import LabKey
 from vexlab.course.export import GRADER_FORMAT
 from vexlab.course.settings import Limits
 from vexlab.errors import LabError
-from vexlab.grading import attempts, downloads, jobs
+from vexlab.grading import attempts, downloads, file_search, jobs
 from vexlab.grading.attempts import Attempt
 from vexlab.grading.feedback import listed
 from vexlab.grading.grader import Grader, Work
@@ -53,7 +53,7 @@ def _results(uploads: list[Upload], student: str | None, *private: Path) -> Iter
         contents[name := hashlib.sha256(text).hexdigest()] = text
         return name
 
-    attempt = attempts.find(uploads, grader.handed_out, keep)
+    attempt = file_search.find(uploads, grader.handed_out, keep)
     files = attempt.likeliest()
     for task in grader.lab.tasks:
         if why := _why_ungraded(attempt, task.file):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import reduce
 
 from vexlab.course.course import Assignment
-from vexlab.grading import attempts, named_files
+from vexlab.grading import file_search, named_files
 from vexlab.grading.attempts import Attempt
 from vexlab.grading.downloads import Entry
 from vexlab.grading.handins import Address, Claim, Handin
@@ -58,7 +58,9 @@ class Intake:
         """A group's members have the same entries, which are read once."""
         key, finder = frozenset(owned), self._finder
         if key not in self._found:
-            self._found[key] = attempts.find(self._uploads(owned), finder.handed_out, finder.keep)
+            self._found[key] = file_search.find(
+                self._uploads(owned), finder.handed_out, finder.keep
+            )
         return self._found[key]
 
     def _timing(self, student: Student, owned: Sequence[Ownership]) -> Timing:

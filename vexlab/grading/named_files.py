@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from vexlab.errors import LabError
-from vexlab.grading import attempts, downloads, file_names
+from vexlab.grading import attempts, downloads, file_names, file_search
 from vexlab.grading.attempts import Attempt, Keep, Version
 from vexlab.grading.file_names import Fit
 from vexlab.grading.handed_out import HandedOut
@@ -85,7 +85,7 @@ class Finder:
     def _attempt_of(self, named: NamedFile, found: list[Upload]) -> Attempt:
         one = max(found, key=lambda upload: upload.run)
         if one.path != path_of(named) or one.is_archive:
-            attempt = attempts.find(found, self.handed_out, self.keep)
+            attempt = file_search.find(found, self.handed_out, self.keep)
             require_work(named, attempt)
             return attempt
         if one.name.lower().endswith(file_names.DOCUMENTS) and not named.task:

@@ -36,7 +36,7 @@ def _account_for_files(row: StudentResult, marking: Marking, attempt: Attempt) -
     row.answers_sha256 = files[ANSWERS_FILE].sha256 if ANSWERS_FILE in files else ""
     used = {v.path for v in (*graded, *attempt.versions.get(ANSWERS_FILE, []))}
     row.unused = {
-        version.path: f"it could be {file}, and another reading was taken"
+        version.path: f"it could be {file}, and would earn no more"
         for file, versions in attempt.versions.items()
         for version in versions
         if version.path not in used and not row.doubts
