@@ -126,3 +126,29 @@ def test_a_later_time_in_the_roster_may_be_a_new_uploads(term):
 def test_fresh_forgets_them(term):
     (term.folder / "overrides.csv").unlink()
     assert term.scores(STRAGGLER, fresh=True) == dict.fromkeys("123", "absent") | {"4": 18}
+
+
+def test_released_results_remember_that_an_extension_covered_a_late_upload(term):
+    term.decide({"student": "1", "extension_days": 1})
+    term.grade(CLASS)
+    as_the_first_release_left_it(term.results)
+    term.decided.pop()
+    term.decide()
+    assert term.scores(None)["1"] == 18
+    assert "Grade the download that had it once more" in term.notices
+    term.grade(CLASS)
+    assert "once more" not in term.notices
+
+
+def test_released_results_give_no_zero_for_answers_that_they_did_not_keep(term):
+    as_the_first_release_left_it(term.results)
+    term.configure("answer_points = 1")
+    assert term.scores(None)["1"] == "unmarked"
+    assert term.scores(CLASS)["1"] == 18
+
+
+def test_released_results_keep_their_times_under_a_roster_with_none(term):
+    term.grade(CLASS, "id,name,submitted\n1,Ann One,2027-03-08 10:00\n2,Bob Two,\n3,Cy Three,\n")
+    as_the_first_release_left_it(term.results)
+    for _again in range(2):
+        assert term.scores(None, ROSTER)["1"] == 14

@@ -30,6 +30,7 @@ _HEADINGS = (
     *("from_vexlab", "out_of", "mark", "comment", "key"),
 )
 _BLANK = "No answers were found. This counts as 0 unless you give a mark."
+_NOT_KEPT = "Any document was not kept. Grade the download again to see if they handed one in."
 _REPLACED = "No longer counts: the answer has changed, or is not in the results."
 
 _Row = dict[str, str]
@@ -167,6 +168,8 @@ class AnswerSheet:
         if is_blank and not any(self.points.values()):
             return []
         remark = _BLANK if is_blank else f"See also {', '.join(documents[:5])}." * bool(documents)
+        if is_blank and handin.is_recovered:
+            is_blank, remark = False, _NOT_KEPT
         marks = []
         for question, points in self.points.items():
             answer = answers[question.number]

@@ -23,6 +23,10 @@ def _names(rows: list[StudentResult]) -> str:
     return feedback.listed([row.label for row in rows], _MOST_NAMED)
 
 
+def _place_of(source: Path) -> str:
+    return bytes(source.resolve()).decode(errors="replace") + "/" * source.is_dir()
+
+
 class Assessment:
     """Making one takes the class in. Then run its `jobs`, and pass their outcomes to `mark`."""
 
@@ -41,9 +45,9 @@ class Assessment:
         self._points = sum([*task_points, *self._question_points.values()])
         self.earlier = folder.results()
         past = folder.record(self.earlier)
-        name = source.resolve().name + "/" * source.is_dir() if source else ""
+        place = _place_of(source) if source else ""
         self._class = ClassIntake(
-            *(tables, uploads, name, Record() if is_fresh else past),
+            *(tables, uploads, place, Record() if is_fresh else past),
             *(handed_out, folder.store, self._points),
         )
         self._class.record.comments, self._has_download = past.comments, source is not None
@@ -97,11 +101,12 @@ class Assessment:
     def _notices(self, result: ClassResult) -> Iterator[str]:
         yield from self._tables.notices()
         yield from self._class.overrides.notices
+        yield from self._class.notices
         yield from self._lateness_notices(result.students)
         if self._has_download and (kept := [row for row in result.students if row.kept]):
             yield (
-                f"This download has no work of {_names(kept)}. They keep that of an earlier run, "
-                "unless you give --fresh."
+                f"This download has no new work of {_names(kept)}. They keep that of an earlier "
+                "run, unless you give --fresh."
             )
         if result.unmatched and not any(found.concerned for found in self._class.owned):
             yield (
@@ -115,7 +120,7 @@ class Assessment:
         if any(row.status is Status.UNMARKED for row in result.students):
             yield f"Enter marks in {self._sheet.path}, and run this again."
         if orphans := self._sheet.orphans():
-            yield f"The last {len(orphans)} rows of {ANSWERS} mark answers that were replaced."
+            yield f"The last {len(orphans)} rows of {ANSWERS} mark answers that no longer count."
 
     def mark(
         self, outcomes: Mapping[Job, Outcome], version: str, bundle_sha256: str

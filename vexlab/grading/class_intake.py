@@ -1,18 +1,16 @@
 """Takes in a whole class: what this download has, and what earlier runs had of the others."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from vexlab.grading import overrides
+from vexlab.grading import history, outdated_facts, overrides, past_timing
 from vexlab.grading import roster as rosters
 from vexlab.grading.gradebook import is_excuse
 from vexlab.grading.handed_out import HandedOut
-from vexlab.grading.handins import Handin
 from vexlab.grading.intake import Intake
 from vexlab.grading.jobs import Store
 from vexlab.grading.named_files import Finder
 from vexlab.grading.overrides import Override, Overrides
-from vexlab.grading.past_runs import PastStudent, Record, StoredEntry, StoredUpload
+from vexlab.grading.past_runs import Record, StoredUpload
 from vexlab.grading.pool import Pool
 from vexlab.grading.roster import Roster, Student
 from vexlab.grading.shares import Shares
@@ -22,7 +20,7 @@ from vexlab.grading.uploads import Upload
 
 
 class ClassIntake:
-    """`source` is the download's name, and is empty if there is none."""
+    """`source` is the download's path, and is empty if there is none."""
 
     def __init__(
         self,
@@ -47,6 +45,7 @@ class ClassIntake:
             course, lab = tables.course, tables.assignment
             self.overrides = overrides.read(tables.overrides, course, lab, pool.roster, points)
         self._present, self._is_partial = pool.with_new(), bool(pool.with_old)
+        self._with_unseen = pool.with_unseen()
         self.roster = self._without_leavers(pool, past)
         timings = {student.id: self._timing(student) for student in self.roster.students}
         decided = {student.id: self._override(student) for student in self.roster.students}
@@ -56,27 +55,29 @@ class ClassIntake:
         finder = Finder(handed_out, store.keep, self.overrides.folders, copies)
         intake = Intake(shares, timings, decided, finder, tables.assignment)
         self.owned, self.handins = shares.owned, list(map(intake.handin, self.roster.students))
-        self._complete(handed_out)
+        self._complete(handed_out, pool.with_recovered())
 
-        self.kept = pool.with_old - pool.with_new()
+        self.kept = pool.with_old - self._present
+        stored = [
+            outdated_facts.remembered(h, timings[h.student.id], self._past.get(h.student.id))
+            for h in self.handins
+        ]
+        outside = [StoredUpload.of(upload, store) for upload in finder.outside.values()]
         self.record = Record(
-            students=[
-                PastStudent(one.student, timings[one.student.id], one.override, one.is_excused)
-                for one in self.handins
-            ],
-            entries=pool.for_the_record(),
-            outside=[StoredUpload.of(upload, store) for upload in finder.outside.values()],
+            students=stored, entries=pool.for_the_record(), states=pool.states, outside=outside
         )
+        self.notices = list(history.report(self.handins, stored, self._past, pool, tables))
 
-    def _under_new_ids(self, past: Record) -> list[StoredEntry]:
+    def _under_new_ids(self, past: Record) -> Record:
         ids = {before.student.id: who for who, before in self._past.items()}
-        return [
+        entries = [
             replace(e, owners=[ids[who] for who in e.owners if who in ids]) for e in past.entries
         ]
+        return replace(past, entries=entries)
 
     def _without_leavers(self, pool: Pool, past: Record) -> Roster:
         """A student whom this roster lacks stays as long as something of theirs does."""
-        staying = self._listed | pool.with_old | self.overrides.of.keys()
+        staying = self._listed | pool.with_old | self._present | self.overrides.of.keys()
         if self._is_partial:
             staying |= self._past.keys() - {who for entry in past.entries for who in entry.owners}
         return Roster(student for student in pool.roster.students if student.id in staying)
@@ -87,34 +88,37 @@ class ClassIntake:
 
     def _timing(self, student: Student) -> Timing:
         listed = self._tables.timings.get(student.id, Timing())
-        return (
-            self._past[student.id].timing.updated(listed) if self._is_carried(student) else listed
+        is_present = student.id in self._present
+        if student.id not in self._past or not (is_present or self._is_carried(student)):
+            return listed
+        before = self._past[student.id].timing
+        has_its_columns = (
+            is_present if before.columns is None else before.columns <= self._tables.headings
         )
+        is_meant = student.id in self._listed and (is_present or not self._source)
+        now = past_timing.Circumstances(
+            has_new_work=student.id in self._with_unseen,
+            is_present=is_present,
+            blanks_count=is_meant and has_its_columns,
+            is_moodles=bool(student.participant),
+        )
+        return past_timing.joined(before, listed, now)
 
     def _override(self, student: Student) -> Override:
         """Deleting a row withdraws it. Grading a straggler with another file, or none, does not."""
-        if student.id in self.overrides.of or not self._source or not self._is_carried(student):
+        is_kept = self._is_carried(student) or student.id not in self._listed
+        if student.id in self.overrides.of or not self._source or not is_kept:
             return self.overrides.of.get(student.id, Override())
         before, path = self._past[student.id].override, self._tables.overrides
         return Override() if path and before.source == path.name else before
 
-    def _remarks_on(self, handin: Handin) -> Iterator[str]:
-        who = handin.student.id
-        if who not in self._listed:
-            yield "They are not in this roster, and are kept from an earlier run."
-        if who in self._past and handin.override is self._past[who].override != Override():
-            yield (
-                f"What {handin.override.source or 'the overrides'} said of them in an earlier run "
-                "still counts. To withdraw it, grade again with the whole download, or with none."
-            )
-
-    def _complete(self, handed_out: HandedOut) -> None:
+    def _complete(self, handed_out: HandedOut, with_recovered: set[str]) -> None:
         key = self._tables.course.key(handed_out.lab.name)
         cells = self._tables.gradebook.cells(self.roster)
         for handin in self.handins:
             student, tasks = handin.student, handed_out.lab.tasks
             handin.seeds = {t.name: list(key.seeds(student.seed_name, t.name)) for t in tasks}
+            handin.is_recovered = student.id in with_recovered
             handin.gradebook_cell = cells.get(student.id, "")
             was_excused = student.id in self._past and self._past[student.id].is_excused
             handin.is_excused = is_excuse(cells[student.id]) if student.id in cells else was_excused
-            handin.remarks += self._remarks_on(handin)

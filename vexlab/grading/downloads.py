@@ -102,6 +102,11 @@ def files_of(source: Path | None, leave_out: Collection[Path] = ()) -> Iterator[
         ]
 
 
+def says_late(name: str) -> bool:
+    found = _CANVAS.fullmatch(name)
+    return bool(found and (found["late"] or found["early"]))
+
+
 def _from_a_course_system(upload: Upload) -> tuple[Entry, Upload] | None:
     """Moodle's names are known at any depth, since no student's own file has one."""
     parts = upload.path.parts
@@ -115,7 +120,7 @@ def _from_a_course_system(upload: Upload) -> tuple[Entry, Upload] | None:
     if len(parts) == 1 and (found := _CANVAS.fullmatch(parts[0])):
         who, number = found["who"] or "", found["number"] or ""
         entry = Entry(found["anonymous"] or f"{who}_{number}", Origin.CANVAS, who, number)
-        order, is_late = int(found["attachment"] or 0), bool(found["late"] or found["early"])
+        order, is_late = int(found["attachment"] or 0), says_late(parts[0])
         return entry, replace(upload, order=order, prefix=found["prefix"], is_late=is_late)
     return None
 

@@ -119,6 +119,10 @@ class Gradebook:
         )
         if graded.excused:
             cells[column] = before if is_excuse(before) or self._is_moodles else "EX"
+            if not is_excuse(cells[column]):
+                yield "Moodle cannot import an excuse, so exclude these grades there", who
+            elif before not in (*BLANK, cells[column]):
+                yield "These grades replace others in the gradebook", f"{who}: {before} to EX"
         elif graded.score is None:
             if before not in BLANK:
                 yield (

@@ -78,7 +78,8 @@ def find(sheet: Sheet, course: Course, assignment: Assignment, is_moodles: bool)
     if len(matching) > 1 or (named and not matching):
         raise LabError(
             f"{sheet.path} has {len(matching)} columns that could take the {lab.name} lab.",
-            f"Set `column` under [labs.{lab.name}] to one of: {', '.join(sheet.headings)}.",
+            f"Set `column` under [labs.{lab.name}] to one of: {', '.join(sheet.headings)}."
+            + " If the grades go into another file, name it with --gradebook." * (not matching),
         )
     sheet.used.update(matching)
     return Found(matching[0]) if matching else _probable(sheet, course, assignment)

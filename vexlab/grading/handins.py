@@ -46,6 +46,8 @@ class Handin:
     # What the gradebook holds for them already.
     gradebook_cell: str = ""
     is_excused: bool = False
+    # Their upload was graded by a release that kept only the lab's own files of it.
+    is_recovered: bool = False
 
     def attempts(self) -> list[Attempt]:
         return [claim.attempt for claim in self.claims if claim.attempt]

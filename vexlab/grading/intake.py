@@ -138,6 +138,13 @@ class Intake:
                     f"{found.sure[0].label} handed in{instead}."
                 )
 
+    def _remarks_on_age(self, handin: Handin, owned: Sequence[Ownership]) -> Iterator[str]:
+        runs = {str(upload.path): upload.run for found in owned for upload in found.entry.uploads}
+        attempt, newest = handin.claims[0].attempt, max(runs.values(), default=0)
+        for version in attempt.likeliest().values() if attempt and not handin.question else ():
+            if runs.get(version.upload, newest) < newest and not version.is_chosen:
+                yield f"{version.path} is from an earlier download than their last upload."
+
     def _address(self, student: Student, owned: Iterable[Ownership]) -> Address | None:
         uploads = (u for found in owned if student in found.addressees for u in found.entry.uploads)
         for upload in sorted(uploads, key=lambda upload: (upload.run, upload.order), reverse=True):
@@ -165,5 +172,6 @@ class Intake:
         handin.remarks = [
             *self._shares.of[student].remarks,
             *self._remarks_on_partners(handin, owned),
+            *self._remarks_on_age(handin, owned),
         ]
         return handin

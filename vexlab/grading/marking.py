@@ -169,8 +169,7 @@ class Marking:
             self.choice(one.description, self.total(picks, one.days), {"days_late": str(one.days)})
             for one in by_penalty.values()
         ]
-        is_accepted = override.submitted or override.days_late is not None
-        is_accepted = is_accepted or any(not named.task for named in self.handin.files)
+        is_accepted = override.sets_the_time or any(not named.task for named in self.handin.files)
         if claim.timing.may_not_count and not is_accepted:
             choices.append(self.choice("it was not handed in", None, {"score": ABSENT}))
             yield Doubt(f"It may not count as handed in: {claim.timing.may_not_count}.", choices)

@@ -54,6 +54,10 @@ class Override:
     # The name of the file that it was read from.
     source: str = field(default="", compare=False)
 
+    @property
+    def sets_the_time(self) -> bool:
+        return bool(self.submitted) or self.days_late is not None
+
 
 @dataclass
 class Overrides:

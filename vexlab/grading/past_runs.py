@@ -66,7 +66,7 @@ class StoredUpload:
 @dataclass
 class StoredEntry:
     uploads: list[StoredUpload]
-    # The number of the run that first had these uploads, and its download's name. A folder's
+    # The number of the run that first had these uploads, and its download's path. A folder's
     # ends in a slash.
     run: int = 0
     source: str = ""
@@ -74,6 +74,10 @@ class StoredEntry:
     owners: list[str] = field(default_factory=list)
     # Only results.json told of it, and its name may not say whose it is.
     is_recovered: bool = False
+
+    @property
+    def label(self) -> str:
+        return PurePosixPath(self.uploads[0].path).parts[0]
 
     def entries(self, store: Store) -> list[Entry]:
         uploads = [stored.upload(store, self.run) for stored in self.uploads]
@@ -89,6 +93,11 @@ class PastStudent:
     timing: Timing
     override: Override
     is_excused: bool = False
+    # The hashes of the files that their time, and their overrides, were given for.
+    timed_files: list[str] = field(default_factory=list)
+    decided_files: list[str] = field(default_factory=list)
+    # The roster's time for their work, which may be a partner's.
+    came_in: When | None = None
 
 
 @dataclass
@@ -96,6 +105,8 @@ class Record:
     format: int = FORMAT
     students: list[PastStudent] = field(default_factory=list)
     entries: list[StoredEntry] = field(default_factory=list)
+    # By an entry's name, a hash of each state that a download had it in. The newest is last.
+    states: dict[str, list[str]] = field(default_factory=dict)
     # The files outside the download that overrides named.
     outside: list[StoredUpload] = field(default_factory=list)
     # Each comment that went into a gradebook, to tell it from what the staff have written since.
@@ -124,6 +135,14 @@ class Record:
         return known, [one for place, one in enumerate(rest) if place not in matched]
 
 
+def _label_of(row: StudentResult) -> str:
+    return next(iter(PurePosixPath(row.submission).parts), "")
+
+
+def _is_flagged(row: StudentResult) -> bool:
+    return not row.submitted and (row.days_late > 0 or downloads.says_late(_label_of(row)))
+
+
 def _override_in(row: StudentResult, assignment: Assignment, timing: Timing) -> Override:
     """Works out what the overrides must have said, from what they did to a row."""
     override = Override()
@@ -136,6 +155,8 @@ def _override_in(row: StudentResult, assignment: Assignment, timing: Timing) -> 
         moment = timing.submitted.latest.astimezone(assignment.deadline.tzinfo)
         days = assignment.late.days_late(moment, assignment.deadline)
         override.extension_days = max(0, days - row.days_late)
+    elif assignment.deadline and _is_flagged(row) and not row.days_late:
+        override.extension_days = 1
     if row.status is Status.GRADED:
         reasons = (note for note in row.notes if not note.startswith(_OWN_NOTES))
         override.reasons = [reason for reason in reasons if " may be theirs: " not in reason]
@@ -145,8 +166,7 @@ def _override_in(row: StudentResult, assignment: Assignment, timing: Timing) -> 
 def _uploads_in(row: StudentResult, assignment: Assignment) -> Iterator[StoredUpload]:
     files = {task.name: task.file for task in assignment.lab.tasks}
     hashes = {files[mark.task]: mark.sha256 for mark in row.tasks if mark.task in files}
-    label = next(iter(PurePosixPath(row.submission).parts), "")
-    is_late = row.days_late > 0 and not row.submitted
+    label, is_late = _label_of(row), _is_flagged(row)
     for file, sha256 in (hashes | {ANSWERS_FILE: row.answers_sha256}).items():
         if sha256:
             came_in = row.submission, row.sha256
@@ -164,8 +184,12 @@ def recovered(result: ClassResult, assignment: Assignment) -> Record:
         timing = Timing(When(moment, moment) if moment else None)
         student = Student(row.id, row.name, frozenset({key_of(row.id)}), group=row.group)
         override = _override_in(row, assignment, timing)
-        record.students.append(PastStudent(student, timing, override, row.excused))
-        if uploads := tuple(_uploads_in(row, assignment)):
+        uploads = tuple(_uploads_in(row, assignment))
+        files = [upload.sha256 for upload in uploads if upload.sha256]
+        record.students.append(
+            PastStudent(student, timing, override, row.excused, files, files, timing.submitted)
+        )
+        if uploads:
             entry = entries.setdefault(uploads, StoredEntry(list(uploads), is_recovered=True))
             entry.owners.append(row.id)
     lost = "Only its name was kept. Grade the download that has it."

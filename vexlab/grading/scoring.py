@@ -86,7 +86,7 @@ def _mark_absent(row: StudentResult, handin: Handin) -> None:
     signs = []
     if timing.submitted and not timing.may_not_count and not timing.says_nothing_came:
         signs.append(f"the roster says that work came in on {timing.submitted}")
-    if override.submitted or override.days_late is not None:
+    if override.sets_the_time:
         signs.append("the overrides say when work came in")
     if sheets.as_number(handin.gradebook_cell) != 0 and handin.gradebook_cell not in sheets.BLANK:
         signs.append(f"the gradebook has {handin.gradebook_cell}")

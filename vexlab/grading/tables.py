@@ -9,6 +9,7 @@ from vexlab.grading import feedback, timing
 from vexlab.grading import roster as rosters
 from vexlab.grading.gradebook import Gradebook
 from vexlab.grading.overrides import usual_file
+from vexlab.grading.sheets import folded
 
 _MOST_NAMED = 10
 _LONG_BEFORE = timedelta(days=14)
@@ -32,6 +33,7 @@ class Tables:
         book = rosters.read_sheet(gradebook, course) if gradebook else self._sheet
         self.gradebook = Gradebook(book, course, assignment)
         self.timings = timing.read(self._sheet, self._listed, course)
+        self.headings = frozenset(map(folded, self._sheet.headings))
 
     @property
     def unused_columns(self) -> list[str]:

@@ -38,26 +38,20 @@ class Timing:
     may_not_count: str = ""
     says_nothing_came: str = ""
     unknown_status: str = ""
+    # The folded headings of the cells that said all this, if they are known.
+    columns: frozenset[str] | None = field(default=None, compare=False)
 
     @property
     def is_extended(self) -> bool:
         return bool(self.extended_until or self.extension_days)
 
-    def updated(self, listed: "Timing") -> "Timing":
-        """Takes a later roster's word on work that came in an earlier download.
-
-        A new extension counts. A new time may be that of an upload which we have not seen.
-        """
-        if listed == Timing():
-            return self
-        if self.submitted in (None, listed.submitted):
-            return listed
-        extension = listed if listed.is_extended else self
+    def with_extension_of(self, other: "Timing") -> "Timing":
         return replace(
             self,
-            other_times={"this roster": listed.submitted} if listed.submitted else {},
-            extended_until=extension.extended_until,
-            extension_days=extension.extension_days,
+            extended_until=other.extended_until,
+            extension_days=other.extension_days,
+            due=other.due,
+            may_be_extended=other.may_be_extended,
         )
 
     def shared_with(self, partners: Sequence["Timing"]) -> "Timing":
@@ -67,10 +61,7 @@ class Timing:
         last = max(dated, key=lambda t: t.submitted.latest if t.submitted else 0, default=None)
         doubt = "a partner has an extension" * any(partner.is_extended for partner in partners)
         return replace(
-            last or next(informed, self),
-            extended_until=self.extended_until,
-            extension_days=self.extension_days,
-            due=self.due,
+            (last or next(informed, self)).with_extension_of(self),
             may_be_extended=self.may_be_extended or doubt * (not self.is_extended),
         )
 
@@ -130,6 +121,11 @@ class _Reader:
         else:
             timing.says_late = _quoted(self._sheet, row, column)
 
+    def _read_due(self, row: int, column: int, timing: Timing) -> None:
+        due = self._time(row, column)
+        timing.due = due.latest if due else None
+        timing.may_be_extended += "" if due else _quoted(self._sheet, row, column)
+
     def _read_status(self, row: int, column: int, timing: Timing) -> None:
         """Moodle joins its remarks with dashes, and only an extension has a date among them."""
         quoted = _quoted(self._sheet, row, column)
@@ -166,22 +162,28 @@ class _Reader:
             else:
                 timing.says_late = f"{quoted}, which may be a time"
 
+    def _says_something(self, row: int, column: int) -> bool:
+        """Under days late, even a zero does."""
+        cell = self._sheet.rows[row][column]
+        if column in (self._days_late, self._due):
+            return cell not in BLANK
+        return not _NOTHING.fullmatch(cell)
+
     def timing(self, row: int) -> Timing:
         timing = Timing(self._sheet.time(row, self._zone, *self._submitted))
+        telling = {folded(name) for name in self._submitted if self._sheet.cell(row, name)}
         for column, read in (
             (self._extension, self._read_extension),
             (self._status, self._read_status),
             *((column, self._read_unknown) for column in self._unknown),
+            (self._days_late, self._read_days_late),
+            (self._due, self._read_due),
         ):
-            if column is not None and not _NOTHING.fullmatch(self._sheet.rows[row][column]):
+            if column is not None and self._says_something(row, column):
+                before = replace(timing, other_times=dict(timing.other_times))
                 read(row, column, timing)
-        if self._days_late is not None and self._sheet.rows[row][self._days_late] not in BLANK:
-            self._read_days_late(row, self._days_late, timing)
-        if self._due is not None and self._sheet.rows[row][self._due] not in BLANK:
-            due = self._time(row, self._due)
-            timing.due = due.latest if due else None
-            timing.may_be_extended += "" if due else _quoted(self._sheet, row, self._due)
-        return timing
+                telling |= {folded(self._sheet.headings[column])} if timing != before else set()
+        return replace(timing, columns=frozenset(telling))
 
     def doubt_unusual_statuses(self, timings: Mapping[int, Timing]) -> None:
         """In a language that we do not know, a status unlike most others may be a draft's."""
