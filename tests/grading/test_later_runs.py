@@ -41,7 +41,7 @@ def test_an_old_download_and_worksheet_undo_no_resubmission(term, first):
     assert term.scores(later / "later/download.zip", worksheet(ann(LATE))) == {ANN: 14}
     for _again in range(2):
         assert term.scores(from_moodle(first), worksheet(ann())) == {ANN: 14}
-        assert "before a later one changed it" in term.notices
+        assert "an older copy of their work" in term.notices
 
 
 def test_the_instructor_may_change_a_file_in_their_folder_back(term):
@@ -157,3 +157,61 @@ def test_a_partners_later_upload_brings_its_own_time(term):
     later = "id,submitted\n1,2027-03-05 10:00\n2,2027-03-08 10:00\n"
     assert term.scores({"2.zip": zip_of(both())}, later) == {"1": 14, "2": 14}
     assert "has changed" not in term.notices
+
+
+def test_an_earlier_time_after_a_wrong_worksheet_holds_the_row(term):
+    term.grade(from_moodle(both()), worksheet(ann(LATE)))
+    for source in (from_moodle(both()), None):
+        assert choices(term.grade(source, worksheet(ann()))[ANN]) == [14, 20]
+    assert term.scores(from_moodle(both()), fresh=True) == {ANN: 20}
+
+
+def test_a_student_may_go_back_to_their_first_upload(term):
+    for hour, score in ((1, 3), (2, 9), (3, 3)):
+        download = write(term.folder, {f"{hour}.zip": zip_of(from_moodle(both(score, 0)))})
+        listed = worksheet(ann(f"Friday, 5 March 2027, {hour}:00 PM"))
+        assert term.scores(download / f"{hour}.zip", listed) == {ANN: score}
+    assert term.scores(None) == {ANN: 3}
+
+
+def test_a_file_that_is_taken_out_of_moodle_is_pointed_out(term):
+    term.grade(from_moodle(both()), worksheet(ann()))
+    later = write(term.folder, {"2.zip": zip_of(from_moodle({"tokens.c": work("defense", 10)}))})
+    for source in (later / "2.zip", later / "2.zip", None):
+        row = term.grade(source, worksheet(ann(LATE)))[ANN]
+        assert row.score == 14
+        assert "attack.c is from an earlier download" in row.reason
+
+
+def test_moodle_does_not_speak_for_work_that_came_another_way(term):
+    term.grade({"1.zip": zip_of(both())}, "id,name\n1,Ann One\n")
+    listed = [["ID number", *HEADINGS], ["1", *ann("-", "No submission")], ["2", *bob()]]
+    for _again in range(2):
+        scores = term.scores(from_moodle(both(), "Bob Two_32"), as_csv(listed))
+        assert scores == {"1": 20, "2": 20}
+
+
+@pytest.mark.parametrize(("first", "then", "score"), [("_LATE", "", 20), ("", "_LATE", 18)])
+def test_the_newer_download_says_whether_an_attachment_is_late(term, first, then, score):
+    for flag in (first, then):
+        files = {f"oneann{flag}_1_5{n}_{name}": both()[name] for n, name in enumerate(both())}
+        row = term.grade(files, "id,name\n1,Ann One\n")["1"]
+    assert (row.score, row.unused) == (score, {})
+    assert "An entry" not in term.notices
+    assert term.scores(None) == {"1": score}
+
+
+def test_an_extension_is_not_assumed_in_silence_to_cover_a_second_late_upload(term):
+    term.decide({"student": "1", "extension_days": 1})
+    term.grade({"oneann_LATE_1_50_work.zip": zip_of(both(1))}, "id,name\n1,Ann One\n")
+    assert "has changed" not in term.notices
+    term.grade({"oneann_LATE_1_60_work-1.zip": zip_of(both())})
+    assert "since their overrides were written" in term.notices
+
+
+def test_a_file_that_is_deleted_from_the_folder_is_pointed_out(term):
+    folder = write(term.folder / "work", {"1.zip": zip_of(both()), "2.zip": zip_of(both(1))})
+    term.grade(folder, "id\n1\n2\n")
+    (folder / "2.zip").unlink()
+    assert term.scores(folder) == {"1": 20, "2": 11}
+    assert "2: An entry of theirs is gone from the folder" in term.notices

@@ -152,3 +152,13 @@ def test_released_results_keep_their_times_under_a_roster_with_none(term):
     as_the_first_release_left_it(term.results)
     for _again in range(2):
         assert term.scores(None, ROSTER)["1"] == 14
+
+
+def test_a_file_that_released_results_did_not_recognise_is_no_new_work(term):
+    as_the_first_release_left_it(term.results)
+    saved = json.loads((term.results / "results.json").read_text())
+    saved["students"][1]["tasks"][0]["sha256"] = ""
+    write(term.results, {"results.json": json.dumps(saved)})
+    for source in (None, CLASS):
+        assert term.scores(source)["2"] == 17.5
+        assert "has changed" not in term.notices

@@ -94,6 +94,17 @@ def test_a_changed_answer_is_marked_again_and_its_old_mark_is_kept(term):
     assert term.scores(first)["1"] == 24
 
 
+@pytest.mark.parametrize("before", [{}, {"answers.pdf": "%PDF one"}])
+@pytest.mark.parametrize("size", [1, 2 << 20])
+def test_a_new_or_changed_document_is_marked_again(term, before, size):
+    files = both() | {"answers.md": answered("See the PDF.", "")}
+    term.grade({f"1/{name}": text for name, text in (files | before).items()}, ROSTER)
+    for pdf, expected in (("x" * size, "unmarked"), (None, 24)):
+        enter(term, {"Q1.1": {"mark": "1"}, "Q2.3": {"mark": "3"}})
+        later = {f"1/{name}": text for name, text in (files | {"answers.pdf": pdf}).items()}
+        assert term.scores(later if pdf else None)["1"] == expected
+
+
 def test_a_group_is_marked_once_and_a_document_is_named(term):
     term.configure("answer_points = 1\n[groups]\nReds = [1, 2]")
     term.grade({"Reds.zip": zip_of(both() | {"our answers.pdf": "%PDF"})}, ROSTER)

@@ -170,11 +170,11 @@ class AnswerSheet:
         remark = _BLANK if is_blank else f"See also {', '.join(documents[:5])}." * bool(documents)
         if is_blank and handin.is_recovered:
             is_blank, remark = False, _NOT_KEPT
-        marks = []
+        # A mark is for the documents too, so it lapses if one of them changes.
+        marks, hashes = [], sorted({attempt.prose.get(path, path) for path in documents})
         for question, points in self.points.items():
             answer = answers[question.number]
-            # With no text here, the mark is for the documents.
-            row = self._row(handin.student, question, answer or " ".join(documents))
+            row = self._row(handin.student, question, " ".join([answer, *hashes]))
             row |= {"answer": answer, "out_of": f"{points:g}", "from_vexlab": remark}
             row |= _entered(self._saved.get(row["key"], (0, {}))[1])
             score = self._score(row["key"], points)

@@ -37,6 +37,8 @@ class Attempt:
     unused: dict[str, str] = field(default_factory=dict)
     # What may hold work and cannot be read, with the reason.
     unreadable: dict[str, str] = field(default_factory=dict)
+    # The hash of each file that may hold written answers, by its path.
+    prose: dict[str, str] = field(default_factory=dict)
 
     def likely(self, file: str) -> list[Version]:
         return [version for version in self.versions.get(file, []) if not version.is_unlikely]
@@ -64,7 +66,9 @@ class Attempt:
                 versions[file] = ours + theirs
         used = {version.path for found in versions.values() for version in found}
         unused = {path: why for path, why in unused.items() if path not in used}
-        return Attempt(versions, unused, self.unreadable | chosen.unreadable)
+        return Attempt(
+            versions, unused, self.unreadable | chosen.unreadable, self.prose | chosen.prose
+        )
 
 
 def receipt(files: dict[str, Version]) -> str:

@@ -38,14 +38,20 @@ class ClassIntake:
         self._listed = {student.id for student in tables.roster.students}
         everyone = Roster([*tables.roster.students, *(one.student for one in unlisted)])
         everyone = rosters.in_groups(everyone, tables.assignment, tables.course)
-        pool = Pool(uploads, source, self._under_new_ids(past), everyone, self._listed, store)
+        retimed = {
+            who
+            for who, listed in tables.timings.items()
+            if who in self._past and past_timing.has_moved_on(self._past[who].timing, listed)
+        }
+        past = self._under_new_ids(past)
+        pool = Pool(uploads, source, past, everyone, self._listed, retimed, store)
 
         self.overrides = Overrides([tables.course.folder])
         if tables.overrides:
             course, lab = tables.course, tables.assignment
             self.overrides = overrides.read(tables.overrides, course, lab, pool.roster, points)
         self._present, self._is_partial = pool.with_new(), bool(pool.with_old)
-        self._with_unseen = pool.with_unseen()
+        self._with_unseen, self._with_outdated = pool.with_unseen(), pool.with_outdated()
         self.roster = self._without_leavers(pool, past)
         timings = {student.id: self._timing(student) for student in self.roster.students}
         decided = {student.id: self._override(student) for student in self.roster.students}
@@ -101,6 +107,7 @@ class ClassIntake:
             is_present=is_present,
             blanks_count=is_meant and has_its_columns,
             is_moodles=bool(student.participant),
+            is_outdated=student.id in self._with_outdated,
         )
         return past_timing.joined(before, listed, now)
 

@@ -107,6 +107,11 @@ def says_late(name: str) -> bool:
     return bool(found and (found["late"] or found["early"]))
 
 
+def unflagged(name: str) -> str:
+    """Canvas adds its word LATE to a name, or takes it away, when the staff change a due date."""
+    return name.replace("LATE_", "", 1) if says_late(name) else name
+
+
 def _from_a_course_system(upload: Upload) -> tuple[Entry, Upload] | None:
     """Moodle's names are known at any depth, since no student's own file has one."""
     parts = upload.path.parts

@@ -87,6 +87,8 @@ class _Search:
         is_named = any(fit > Fit.POSSIBLE for fit in fits.values())
         if len(self.candidates) > MAX_CANDIDATES:
             return
+        if file_names.is_prose(member.name):
+            self.attempt.prose[path] = member.digest()
         if member.name.lower().endswith(file_names.DOCUMENTS):
             self.documents |= dict.fromkeys(fits.keys() - {ANSWERS_FILE}, path)
             return

@@ -88,9 +88,10 @@ class Finder:
             attempt = file_search.find(found, self.handed_out, self.keep)
             require_work(named, attempt)
             return attempt
+        path = str(one.path)
         if one.name.lower().endswith(file_names.DOCUMENTS) and not named.task:
-            return Attempt(unused={str(one.path): attempts.FOR_THE_STAFF})
-        path, sha256 = str(one.path), self.keep(one.read(MAX_FILE_BYTES))
+            return Attempt(unused={path: attempts.FOR_THE_STAFF}, prose={path: one.digest()})
+        sha256 = self.keep(one.read(MAX_FILE_BYTES))
         return Attempt({self._file_for(named, one): [Version(path, sha256, path, "", one.is_late)]})
 
     def _only_its_task(self, named: NamedFile, attempt: Attempt) -> Attempt:
@@ -131,4 +132,5 @@ class Finder:
                 known += [v for v in versions if all(v.sha256 != other.sha256 for other in known)]
             whole.unused |= attempt.unused
             whole.unreadable |= attempt.unreadable
+            whole.prose |= attempt.prose
         return [whole] * any(not named.task for named in names) + of_tasks

@@ -16,7 +16,7 @@ import msgspec
 
 from vexlab.course.course import Assignment
 from vexlab.errors import LabError
-from vexlab.grading import downloads
+from vexlab.grading import downloads, file_names
 from vexlab.grading.downloads import Entry
 from vexlab.grading.jobs import Store
 from vexlab.grading.marks import BY_HAND, LAB_BY_HAND, ClassResult, Status, StudentResult
@@ -47,11 +47,16 @@ class StoredUpload:
     @classmethod
     def of(cls, upload: Upload, store: Store) -> "StoredUpload":
         stored = cls(str(upload.path), upload.order, is_late=upload.is_late)
+        may_be_large = upload.is_archive or file_names.is_prose(upload.name)
         try:
-            contents = upload.read(MAX_ARCHIVE_BYTES if upload.is_archive else MAX_FILE_BYTES)
+            contents = upload.read(MAX_ARCHIVE_BYTES if may_be_large else MAX_FILE_BYTES)
         except Refused as refusal:
             return replace(stored, problem=str(refusal), is_whole=isinstance(refusal, NotRead))
         return replace(stored, sha256=store.keep(contents))
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return downloads.unflagged(self.path), self.sha256
 
     def _open(self, store: Store) -> IO[bytes]:
         if not self.sha256:
@@ -93,9 +98,9 @@ class PastStudent:
     timing: Timing
     override: Override
     is_excused: bool = False
-    # The hashes of the files that their time, and their overrides, were given for.
-    timed_files: list[str] = field(default_factory=list)
-    decided_files: list[str] = field(default_factory=list)
+    # The hashes of the files that their time, and their overrides, were given for. None if unknown.
+    timed_files: list[str] | None = field(default_factory=list)
+    decided_files: list[str] | None = field(default_factory=list)
     # The roster's time for their work, which may be a partner's.
     came_in: When | None = None
 
@@ -185,7 +190,9 @@ def recovered(result: ClassResult, assignment: Assignment) -> Record:
         student = Student(row.id, row.name, frozenset({key_of(row.id)}), group=row.group)
         override = _override_in(row, assignment, timing)
         uploads = tuple(_uploads_in(row, assignment))
-        files = [upload.sha256 for upload in uploads if upload.sha256]
+        # A task that was marked by hand may have had a file that was not recognised.
+        is_complete = all(mark.sha256 or mark.reason != BY_HAND for mark in row.tasks)
+        files = [upload.sha256 for upload in uploads if upload.sha256] if is_complete else None
         record.students.append(
             PastStudent(student, timing, override, row.excused, files, files, timing.submitted)
         )

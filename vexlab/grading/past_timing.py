@@ -15,6 +15,8 @@ class Circumstances:
     blanks_count: bool
     # Moodle wrote the times, so none is a correction, and they only ever move forward.
     is_moodles: bool
+    # The download has their work as it was before a later one changed it.
+    is_outdated: bool
 
 
 def _arrival(timing: Timing) -> Timing:
@@ -25,9 +27,14 @@ def _is_firm(timing: Timing) -> bool:
     return bool(timing.submitted) or timing.days_late is not None
 
 
+def has_moved_on(before: Timing, after: Timing) -> bool:
+    first, second = before.submitted, after.submitted
+    return bool(first and second and first.latest < second.latest)
+
+
 def _is_older_export(before: Timing, listed: Timing, now: Circumstances) -> bool:
-    first, second = before.submitted, listed.submitted
-    return bool(now.is_moodles and first and second and second.latest < first.latest)
+    """Beside any other download, an earlier time may mean that the last roster was a wrong one."""
+    return now.is_outdated and has_moved_on(listed, before)
 
 
 def _joined_arrival(before: Timing, listed: Timing, now: Circumstances) -> Timing:
@@ -48,7 +55,8 @@ def _joined_arrival(before: Timing, listed: Timing, now: Circumstances) -> Timin
         return listed
     if _is_firm(before):
         return replace(before, may_not_count=listed.may_not_count or before.may_not_count)
-    return before if _arrival(listed) == Timing() else listed
+    # That Moodle has no submission tells nothing of work that an earlier run had from elsewhere.
+    return before if replace(_arrival(listed), says_nothing_came="") == Timing() else listed
 
 
 def joined(before: Timing, listed: Timing, now: Circumstances) -> Timing:

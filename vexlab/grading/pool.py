@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from vexlab.grading import downloads, owners
-from vexlab.grading.downloads import Entry
+from vexlab.grading.downloads import Entry, unflagged
 from vexlab.grading.jobs import Store
 from vexlab.grading.owners import Ownership
 from vexlab.grading.past_runs import Record, StoredEntry, StoredUpload
 from vexlab.grading.roster import Roster, Student
-from vexlab.grading.uploads import Upload
+from vexlab.grading.uploads import Origin, Upload
 
 
 def _labels(owned: Iterable[Ownership]) -> set[str]:
-    return {label for found in owned for label in found.entry.labels}
+    return {unflagged(label) for found in owned for label in found.entry.labels}
 
 
 def _state_of(uploads: Iterable[StoredUpload]) -> str:
@@ -31,7 +31,8 @@ def _fingerprint(stored: StoredEntry) -> frozenset[tuple[str, float]]:
 class Pool:
     """`roster` has the `listed` students, and those whom only earlier rosters had.
 
-    The download is matched against the listed alone. `source` is its path, if there is one.
+    The download is matched against the listed alone. `source` is its path, if there is one. The
+    `retimed` are those whose time in the roster is later than in the last run.
     """
 
     def __init__(
@@ -41,10 +42,11 @@ class Pool:
         past: Record,
         roster: Roster,
         listed: set[str],
+        retimed: set[str],
         store: Store,
     ) -> None:
         self._source, self._past, self._listed, self._store = source, past.entries, listed, store
-        self.states = dict(past.states)
+        self.states, self._retimed = dict(past.states), retimed
         self._stored: dict[Ownership, StoredEntry] = {}
         entries = owners.unwrapped(downloads.entries_of(uploads), self._only_listed(roster))
         earlier = [(entry, stored) for stored in self._past for entry in stored.entries(store)]
@@ -53,7 +55,7 @@ class Pool:
         self._run = max((stored.run for stored in self._past), default=0) + 1
         self.roster = owners.with_listed_groups(roster, self._seen)
         # This download has these as they were before a later download changed them. They count
-        # only if that later download itself was changed back.
+        # only if that later download itself was changed back, or the roster says they came again.
         self.outdated: list[Ownership] = []
         self.put_back: list[Ownership] = []
         self.new = list(self._take_new(entries))
@@ -78,19 +80,27 @@ class Pool:
         unseen = (found for found in self.new if self._stored[found].run == self._run)
         return self._teams(student for found in unseen for student in found.sure)
 
+    def with_outdated(self) -> set[str]:
+        return self._teams(student for found in self.outdated for student in found.concerned)
+
     def _take_new(self, entries: list[Entry]) -> Iterator[Ownership]:
         """An entry that an earlier run had keeps that run's number, so it replaces no later one."""
-        runs = {(u.path, u.sha256): stored.run for stored in self._past for u in stored.uploads}
+        runs = {u.identity: stored.run for stored in self._past for u in stored.uploads}
         for found in owners.sort_out(entries, self._only_listed(self.roster), self._seen):
             stored = [StoredUpload.of(upload, self._store) for upload in found.entry.uploads]
             name, state = found.entry.name, _state_of(stored)
-            if name in self._sources and state in self.states.get(name, [])[:-1]:
-                if self._sources[name] != self._source:
+            earlier = self.states.get(name, [])
+            if name in self._sources and state in earlier[:-1]:
+                is_retimed = any(student.id in self._retimed for student in found.sure)
+                if self._sources[name] != self._source and not is_retimed:
                     self.outdated.append(found)
                     continue
                 self.put_back.append(found)
-            self.states[name] = [*(s for s in self.states.get(name, []) if s != state), state]
-            run = max(runs.get((upload.path, upload.sha256), self._run) for upload in stored)
+            self.states[name] = [*(other for other in earlier if other != state), state]
+            run = max(runs.get(upload.identity, self._run) for upload in stored)
+            if found.entry.origin is Origin.MOODLE and earlier[-1:] != [state]:
+                # To take a file out of Moodle is to hand in again.
+                run = self._run
             found.entry.uploads = [replace(upload, run=run) for upload in found.entry.uploads]
             self._stored[found] = StoredEntry(stored, run, self._source)
             yield found
@@ -99,18 +109,20 @@ class Pool:
         """Gives the stored uploads that this download does not take the place of."""
         placed, with_new = [found for found in self.new if found.concerned], self.with_new()
         labels, placed_labels = _labels(self.new), _labels(placed)
-        paths = {str(upload.path) for found in self.new for upload in found.entry.uploads}
+        paths = {
+            unflagged(str(upload.path)) for found in self.new for upload in found.entry.uploads
+        }
         download, is_folder = PurePath(self._source).name, self._source.endswith("/")
         unseen = (self._stored[found] for found in self.new)
         renamed = {_fingerprint(stored) for stored in unseen if stored.run == self._run}
         for old in self._past:
-            label, is_same_source = old.label, PurePath(old.source).name == download
+            label, is_same_source = unflagged(old.label), PurePath(old.source).name == download
             if label not in placed_labels and not self._listed.issuperset(old.owners):
                 # This roster cannot say whose it is, and an earlier one could.
                 yield old
             elif label in labels:
                 # A file that is gone from an entry of the same download was deleted on purpose.
-                rest = [upload for upload in old.uploads if upload.path not in paths]
+                rest = [upload for upload in old.uploads if unflagged(upload.path) not in paths]
                 if rest and not is_same_source and not old.is_recovered:
                     yield replace(old, uploads=rest)
             elif old.is_recovered:
@@ -149,12 +161,18 @@ class Pool:
 
     def lost(self) -> Iterator[tuple[str, str]]:
         """Gives each student and stored entry that is no longer theirs, by no override's doing."""
-        holders = {label: found for found in self._stored for label in found.entry.labels}
+        holders = {label: found for found in self._stored for label in _labels([found])}
         for old in (old for old in self._past if not old.is_recovered):
-            found = holders.get(old.label)
+            found = holders.get(unflagged(old.label))
             if found is None or not any(u.is_vouched_for for u in found.entry.uploads):
                 keeping = self._teams(found.concerned) if found else set()
                 yield from ((who, old.label) for who in old.owners if who not in keeping)
+
+    def gone(self) -> Iterator[tuple[str, str]]:
+        """Gives each student and stored entry that this same folder had, and has no more."""
+        for found in self.old if self._source.endswith("/") else ():
+            if self._stored[found].source == self._source:
+                yield from ((student.id, found.entry.title) for student in found.sure)
 
     def for_the_record(self) -> list[StoredEntry]:
         """Gives what to store. Call it once the overrides have moved any entries."""

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import re
@@ -93,6 +94,13 @@ class Upload:
         if len(contents) > limit:
             raise NotRead(f"{self.path} is larger than the limit of {limit >> 20} MiB.")
         return contents
+
+    def digest(self) -> str:
+        """Gives the hash of a file that is not graded, or its name if it cannot be read."""
+        try:
+            return hashlib.sha256(self.read(MAX_ARCHIVE_BYTES)).hexdigest()
+        except Refused:
+            return self.name
 
     @property
     def is_archive(self) -> bool:
