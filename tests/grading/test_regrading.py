@@ -92,6 +92,21 @@ def test_labs_are_weighted(course):
     assert means == ["62.5", "", "", "", ""]
 
 
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [({}, "correct `folder` under [labs.next]"), ({"next/lab.toml": "title ="}, "not a valid")],
+    ids=["missing", "half-written"],
+)
+def test_an_unfinished_private_lab_holds_up_no_other(cli, course, files, message):
+    course = teaching.with_settings(course, GROUPS + '\nlabs.next.folder = "next"')
+    write(course.folder, files)
+    result = cli(*grade_command(course), "--json")
+    assert {row["id"]: row["score"] for row in json.loads(result.out)["students"]} == SCORES
+    for command in (grade_command(course, "next"), ("export", "--course", course.path, "next")):
+        result = cli(*command)
+        assert (result.returncode, message in result.err) == (2, True)
+
+
 def test_replay(cli, course):
     (course.folder / "in/1/attack.c").unlink()
     result = cli("grade", "--course", course.path, "--lab", "quick", "--replay", "1", "attack")

@@ -6,6 +6,7 @@ import secrets
 import tomllib
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -27,7 +28,8 @@ Groups = dict[str, list[str]]
 
 @dataclass(frozen=True)
 class Assignment:
-    lab: Lab
+    name: str
+    folder: Path
     weight: float
     deadline: datetime | None
     late: LatePolicy
@@ -39,6 +41,17 @@ class Assignment:
     answer_points: float | list[float]
     # The least percentage that earns each item of the gradebook's scale.
     scale: dict[str, float]
+
+    @cached_property
+    def lab(self) -> Lab:
+        """Read on first use, so that a private lab still being written holds up no other."""
+        manifest = self.folder / "lab.toml"
+        if not manifest.exists():
+            raise LabError(
+                f"There is no {manifest}.",
+                f"Restore that folder, or correct `folder` under [labs.{self.name}].",
+            )
+        return catalog.load(manifest)
 
     @property
     def penalises_lateness(self) -> bool:
@@ -150,13 +163,13 @@ def _assignment(name: str, course: dict[str, Any], path: Path, zone: ZoneInfo) -
     keys = {"weight", "deadline", "late", "column", "folder", "groups", "answer_points", "scale"}
     settings.only(table, keys, f"[labs.{name}]")
     if "folder" in table:
-        lab = catalog.load((path.parent / table["folder"]).resolve() / "lab.toml")
+        folder = (path.parent / table["folder"]).resolve()
     else:
-        lab = catalog.find(name)
-    if lab.name != name.lower():
-        raise ValueError(f"[labs.{name}] must be named after its folder, {lab.name}")
+        folder = catalog.find(name).folder
+    if folder.name != name.lower():
+        raise ValueError(f"[labs.{name}] must be named after its folder, {folder.name}")
     return Assignment(
-        lab,
+        *(folder.name, folder),
         settings.amount(table.get("weight", 1), "weight"),
         _deadline(table.get("deadline"), zone),
         settings.read(LatePolicy, course.get("late", {}) | table.get("late", {}), "[late]"),

@@ -27,7 +27,7 @@ def _grader(course: Course, lab: Lab, *private: Path) -> Grader:
             f"There is no {exported}, and work is graded against the bundle that students had.",
             f"Restore it from your backup, or run `vexlab export {lab.name}`.",
         )
-    own_labs = [assignment.lab.folder for assignment in course.assignments.values()]
+    own_labs = [assignment.folder for assignment in course.assignments.values()]
     hidden = [course.folder / SECRET_FILE, course.folder / "export", *own_labs, *private]
     grader = Grader(exported.read_bytes(), course.limits, [path.resolve() for path in hidden])
     progress.say(f"submissions are isolated by {grader.isolation.name}")
