@@ -26,7 +26,9 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become 
 
 def container(cache, top):
     """This machine, with Python and the checkout open to anyone, and a cache of its own."""
-    places = {Path(sys.base_prefix), Path(sys.prefix).resolve(), ROOT}
+    # The checkout's own folder may be closed, as those from `mktemp -d` are.
+    checkout = [ROOT] if ROOT.stat().st_mode & 0o001 else ROOT.iterdir()
+    places = {Path(sys.base_prefix), Path(sys.prefix).resolve(), *checkout}
     mounts = [("--ro-bind", place, place) for place in sorted(places)]
     mounts += [("--bind", cache, cache_root()), ("--bind", top, Path("/mnt/top"))]
     parents = sorted({parent for *_how, place in mounts for parent in place.parents})
