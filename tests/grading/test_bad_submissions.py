@@ -28,7 +28,7 @@ def test_each_affects_only_its_own_row(exported, solution, tmp_path):
         "secret": (f'#include "{secret}"', "No such file"),
         "solution": (f'#include "{public}"', "No such file"),
         "memory": ('#include "/dev/zero"', "the limit of 200 MiB of memory"),
-        "output": (assembly(".data", ".fill 20000000,1,1"), "File size limit"),
+        "output": (assembly(".data", ".fill 20000000,1,1"), "the limit of 8 MiB of output"),
     }
     refusals = {
         "huge": (
@@ -91,6 +91,23 @@ def test_limits_too_tight_for_anyone_are_the_graders_fault(cli, one_student):
     (row,) = rows_of(one_student.folder / "results/quick/grades.csv")
     assert (row["status"], row["score"], row["attack"]) == ("grader-fault", "", "")
     assert rows_of(one_student.folder / "results/quick/gradebook.csv") == [{"id": "1", "quick": ""}]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('#include "/dev/zero"', "Building it reached the limit of 200 MiB of memory."),
+        (assembly(".data", ".fill 20000000,1,1"), "reached the limit of 8 MiB of output."),
+        ('char *why = "\\\nvirtual memory exhausted" + undeclared;', "attack.c:2:29: error"),
+    ],
+)
+def test_a_limit_is_named_though_no_poll_saw_it(one_student, monkeypatch, text, reason):
+    monkeypatch.setattr(sandbox, "POLL_SECONDS", 600)
+    course = teaching.with_settings(one_student, "limits = { memory_mb = 200, output_mb = 8 }")
+    write(course.folder, {"in/1/attack.c": text})
+    row = graded(course)["1"]
+    assert (row.status, row.score) == (Status.GRADED, 0)
+    assert reason in row.reason
 
 
 def test_a_judge_that_dies_gives_no_zero_and_is_tried_again(one_student, monkeypatch):

@@ -152,13 +152,14 @@ class Grader:
         with _scratch() as scratch:
             try:
                 self._run("compile", work, scratch, self.limits)
+                compiled = sandbox.read_output(scratch / worker.COMPILED, MAX_COMPILED_BYTES)
+                if compiled is not None:
+                    return worker.COMPILED, compiled
+                said = sandbox.read_output(scratch / worker.COMPLAINT, MAX_COMPLAINT_BYTES)
+                text = (said or b"").decode(errors="replace")
+                sandbox.check_messages(text, self.limits)
             except sandbox.Exceeded as limit:
                 return worker.COMPLAINT, f"Building it reached {limit}.".encode()
-            compiled = sandbox.read_output(scratch / worker.COMPILED, MAX_COMPILED_BYTES)
-            if compiled is not None:
-                return worker.COMPILED, compiled
-            said = sandbox.read_output(scratch / worker.COMPLAINT, MAX_COMPLAINT_BYTES)
-            text = (said or b"").decode(errors="replace")
             text = text or f"Building it ended early.\n{_log_tail(scratch)}"
             return worker.COMPLAINT, printable(self._without_places(text, scratch)).encode()
 

@@ -32,6 +32,8 @@ def _reason(result: TaskResult) -> str:
     if failed := [item.name for item in result.items if not item.passed]:
         return " ".join([f"Not passed: {', '.join(failed)}.", *lines[:1]])
     errors = [line.strip() for line in lines[1:] if "error" in line]
+    if not errors and lines and lines[0].endswith(":"):
+        errors = [line.strip() for line in lines[1:] if line.strip()]
     return " ".join([*lines[:1], *errors[:1]])
 
 

@@ -1,6 +1,7 @@
 """Runs one command on untrusted input: isolated, and capped in time, memory and output."""
 
 import os
+import re
 import stat
 import subprocess
 import time
@@ -19,6 +20,14 @@ POLL_SECONDS = 0.25
 # Only for what sleeps. The clock must not be what fails honest work on a busy machine.
 WALL_FACTOR = 10
 MAX_FILES = 20_000
+# How GCC, binutils and Java say that the kernel gave them no more. Source that they quote is
+# indented, and so never matches.
+_REFUSED_MEMORY = re.compile(
+    r"^(\S+: |# )?(out of memory allocating|(virtual )?memory exhausted"
+    r"|There is insufficient memory)",
+    re.MULTILINE,
+)
+_REFUSED_OUTPUT = re.compile(r"^\S+: .*File size limit exceeded", re.MULTILINE)
 
 
 class Exceeded(Exception):
@@ -67,6 +76,14 @@ def _kernel_caps(limits: Limits) -> list[str]:
         "core": 0,
     }
     return ["prlimit", *(f"--{name}={value}" for name, value in caps.items())]
+
+
+def check_messages(messages: str, limits: Limits) -> None:
+    """A compiler can reach the kernel's cap, and give up, before any poll has seen it grow."""
+    if _REFUSED_MEMORY.search(messages):
+        raise Exceeded(f"the limit of {limits.memory_mb} MiB of memory")
+    if _REFUSED_OUTPUT.search(messages):
+        raise Exceeded(f"the limit of {limits.output_mb} MiB of output")
 
 
 def run(
