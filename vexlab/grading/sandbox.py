@@ -28,10 +28,17 @@ _REFUSED_MEMORY = re.compile(
     re.MULTILINE,
 )
 _REFUSED_OUTPUT = re.compile(r"^\S+: .*File size limit exceeded", re.MULTILINE)
+_UNITS = {
+    "processes": "processes",
+    "seconds": "seconds",
+    "memory_mb": "MiB of memory",
+    "output_mb": "MiB of output",
+}
 
 
 class Exceeded(Exception):
-    pass
+    def __init__(self, limits: Limits, name: str) -> None:
+        super().__init__(f"the limit of {getattr(limits, name)} {_UNITS[name]}")
 
 
 def _processes(top: int, uid: int | None) -> Iterable[psutil.Process]:
@@ -56,14 +63,14 @@ def _enforce(limits: Limits, running: Iterable[psutil.Process], scratch: Path, w
             seconds += sum(process.cpu_times()[:4])
             memory += process.memory_info().rss
             threads += process.num_threads()
-    for is_over, what in (
-        (threads > limits.processes, f"{limits.processes} processes"),
-        (max(seconds, wall / WALL_FACTOR) > limits.seconds, f"{limits.seconds} seconds"),
-        (memory > limits.memory_mb << 20, f"{limits.memory_mb} MiB of memory"),
-        (_disk_bytes(scratch) >= limits.output_mb << 20, f"{limits.output_mb} MiB of output"),
+    for is_over, name in (
+        (threads > limits.processes, "processes"),
+        (max(seconds, wall / WALL_FACTOR) > limits.seconds, "seconds"),
+        (memory > limits.memory_mb << 20, "memory_mb"),
+        (_disk_bytes(scratch) >= limits.output_mb << 20, "output_mb"),
     ):
         if is_over:
-            raise Exceeded(f"the limit of {what}")
+            raise Exceeded(limits, name)
 
 
 def _kernel_caps(limits: Limits) -> list[str]:
@@ -81,9 +88,9 @@ def _kernel_caps(limits: Limits) -> list[str]:
 def check_messages(messages: str, limits: Limits) -> None:
     """A compiler can reach the kernel's cap, and give up, before any poll has seen it grow."""
     if _REFUSED_MEMORY.search(messages):
-        raise Exceeded(f"the limit of {limits.memory_mb} MiB of memory")
+        raise Exceeded(limits, "memory_mb")
     if _REFUSED_OUTPUT.search(messages):
-        raise Exceeded(f"the limit of {limits.output_mb} MiB of output")
+        raise Exceeded(limits, "output_mb")
 
 
 def run(
