@@ -15,9 +15,8 @@ from litex.soc.interconnect import wishbone
 from migen import ClockDomain
 
 from .lab_soc import LabSoC
+from .ram import RAM_BYTES
 
-# That of the smallest board for each profile.
-RAM_BYTES = {"linux": 32 << 20, "mcu": 8 << 20}
 HOST_PORT = SoCRegion(origin=0xF100_0000, size=0x1000, cached=False)
 
 

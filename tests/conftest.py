@@ -1,16 +1,15 @@
-"""Fixtures that give tests a guest, or the command line."""
+"""Fixtures besides those of vexlab's own pytest plugin, which has the guests and `run_attack`."""
 
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from tests.mutation.kernel_mutants import off_after_boot
-from vexlab.build import boot, firmware
-from vexlab.defenses import Defenses
-from vexlab.guest import Guest
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import boot, firmware
+from vexlab.systems.linux.system import LINUX
 
 
 def pytest_addoption(parser):
@@ -34,24 +33,28 @@ def opensbi(pytestconfig):
     return firmware.opensbi(pytestconfig.getoption("--opensbi-platform") or firmware.PLATFORM)
 
 
-@pytest.fixture(scope="session")
-def system(pytestconfig, tmp_path_factory):
-    """Call it with a list of defenses."""
+@pytest.fixture(scope="session", autouse=True)
+def kernel_under_test(pytestconfig, tmp_path_factory):
+    """Puts the mutation run's kernel behind every fixture of vexlab's own plugin."""
     other, off = map(pytestconfig.getoption, ("--kernel", "--off-after-boot"))
-    images = boot.images(lambda: other) if other else boot.images()
 
-    def booted(defenses):
-        whole = boot.system(Defenses.parse(defenses), images)
+    def other_kernel():
+        return other
+
+    def booted(defenses, waves=False):
+        whole = boot.booted(defenses, boot.images(other_kernel))
         return whole if off is None else off_after_boot(whole, off, tmp_path_factory.mktemp("off"))
 
-    return booted
+    with pytest.MonkeyPatch.context() as patch:
+        if other:
+            patch.setattr(LINUX, "booted", booted)
+        yield
 
 
-@pytest.fixture
-def guest(system):
-    """Call it with a list of defenses."""
-    with ExitStack() as guests:
-        yield lambda defenses: guests.enter_context(Guest(system(defenses)))
+@pytest.fixture(scope="session")
+def system():
+    """Call it with a list of defenses, for the snapshot that guests start from."""
+    return lambda defenses: LINUX.booted(Defenses.parse(defenses))
 
 
 @pytest.fixture(scope="session")
@@ -60,10 +63,8 @@ def cli():
 
     def run(*arguments, stdin=b"", **options):
         command = [sys.executable, "-m", "vexlab", *map(str, arguments)]
-        root = Path(__file__).parent.parent
-        result = subprocess.run(
-            command, input=stdin, capture_output=True, cwd=root, check=False, **options
-        )
+        options.setdefault("cwd", Path(__file__).parent.parent)
+        result = subprocess.run(command, input=stdin, capture_output=True, check=False, **options)
         result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode()
         return result
 

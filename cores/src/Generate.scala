@@ -1,4 +1,5 @@
-// Writes VexRiscv.v. Arguments: a profile, then the class names of any plugins to leave out.
+// Writes VexRiscv.v. The arguments are a profile, then the class names of any plugins to leave out,
+// and +NAME for each plugin to add, with its package.
 package vexlab
 
 import spinal.core._
@@ -14,13 +15,16 @@ object Generate {
     case _             => None
   }
 
+  private def instanceOf(className: String): Plugin[VexRiscv] =
+    Class.forName(className).getConstructor().newInstance().asInstanceOf[Plugin[VexRiscv]]
+
   def main(args: Array[String]): Unit = {
-    val (profile, omitted) = (args.head, args.tail.toSet)
+    val (added, omitted) = args.tail.toList.partition(_.startsWith("+"))
     // LiteX resets synchronously, which also simulates faster.
     val config = SpinalConfig(defaultConfigForClockDomains = ClockDomainConfig(resetKind = SYNC))
     config.generateVerilog {
-      val plugins = Profiles.all(profile)().flatMap { plugin =>
-        if (omitted(plugin.getClass.getSimpleName)) standIn(plugin) else Some(plugin)
+      val plugins = Profiles.all(args.head)(added.map(name => instanceOf(name.tail))).flatMap { plugin =>
+        if (omitted.contains(plugin.getClass.getSimpleName)) standIn(plugin) else Some(plugin)
       }
       new VexRiscv(VexRiscvConfig(plugins))
     }

@@ -3,7 +3,7 @@
  * Runs the calls that the host leaves in RAM, and records the trap that ends each one.
  *
  * It uses no device, so the same file runs on an emulator. The host may write every request before
- * reset, or each one when `served` changes. vexlab/directed/monitor.py is the other end.
+ * reset, or each one when `served` changes. vexlab/sim/directed/monitor.py is the other end.
  */
 #include "bare.h"
 

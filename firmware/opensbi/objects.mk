@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The build passes VEXLAB_INCLUDE and the firmware's addresses (vexlab/build/firmware.py).
+# The build passes VEXLAB_INCLUDE and the firmware's addresses (vexlab/systems/linux/firmware.py).
 
 PLATFORM_RISCV_XLEN = 32
 PLATFORM_RISCV_ABI = ilp32

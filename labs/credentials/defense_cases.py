@@ -1,9 +1,9 @@
 """Authenticated pointers. The programs are in cases.c, and tests/exploits shows that each works."""
 
-from vexlab.errors import Mismatch
-from vexlab.judge.verdict import Outcome
-from vexlab.labs.builds import CASE_CYCLES, expect_success
+from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig, allowed, boundary, denied
+from vexlab.model.verdict import Outcome
+from vexlab.systems.tasks import CASE_CYCLES, expect_success
 
 
 def _is_noticed(rig: Rig, function: str, attack: str = "cred-swap") -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vexlab.directed.address_space import LEAVES, ROOT, SATP, VIRTUAL, AddressSpace, leaf_slot
-from vexlab.directed.architecture import SATP_WALKER_CHECK, Access, Pmp, S
-from vexlab.directed.hart import Hart
-from vexlab.directed.monitor import DATA, Trap
 from vexlab.labs.rig import Rig, allowed, boundary, denied, expect
-from vexlab.riscv import PAGE_SIZE, Pte
+from vexlab.model.riscv import PAGE_SIZE, Pte
+from vexlab.sim.directed.address_space import LEAVES, ROOT, SATP, VIRTUAL, AddressSpace, leaf_slot
+from vexlab.sim.directed.architecture import SATP_WALKER_CHECK, Access, Pmp, S
+from vexlab.sim.directed.hart import Hart
+from vexlab.sim.directed.monitor import DATA, Trap
 
 END_OF_REGION = ROOT + 2 * PAGE_SIZE
 

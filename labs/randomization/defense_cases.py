@@ -1,10 +1,11 @@
 """Hiding the tables. The programs are in cases.c."""
 
-from vexlab.directed.hidden_tables import HiddenTables
-from vexlab.errors import Mismatch
-from vexlab.guest import Ending
-from vexlab.labs.builds import CASE_CYCLES
+from vexlab.sources.defenses.ptrand.hidden_tables import HiddenTables
+
+from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig, allowed, boundary, denied, expect
+from vexlab.sim.guest import Ending
+from vexlab.systems.tasks import CASE_CYCLES
 
 
 def _after_tables_were_freed(rig: Rig) -> tuple[set[int], list[int]]:

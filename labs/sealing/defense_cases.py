@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vexlab.directed import keys
-from vexlab.directed.architecture import S, U
-from vexlab.directed.hart import Hart, completed
-from vexlab.directed.monitor import DATA
 from vexlab.labs.rig import Rig, allowed, boundary, denied, expect
-from vexlab.riscv import Privilege
+from vexlab.model.riscv import Privilege
+from vexlab.sim.directed import keys
+from vexlab.sim.directed.architecture import S, U
+from vexlab.sim.directed.hart import Hart, completed
+from vexlab.sim.directed.monitor import DATA
 
 
 @dataclass(frozen=True)

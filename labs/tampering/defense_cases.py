@@ -1,11 +1,11 @@
 """The secure region's rules. Each case chooses its own page."""
 
-from vexlab.directed.address_space import VIRTUAL, AddressSpace
-from vexlab.directed.architecture import Access, M, Pmp, S, U
-from vexlab.directed.hart import LAST_PMP_ENTRY, illegal
-from vexlab.directed.monitor import DATA, TABLES, Trap
 from vexlab.labs.rig import Rig, allowed, boundary, denied, expect
-from vexlab.riscv import PAGE_SIZE, Privilege
+from vexlab.model.riscv import PAGE_SIZE, Privilege
+from vexlab.sim.directed.address_space import VIRTUAL, AddressSpace
+from vexlab.sim.directed.architecture import Access, M, Pmp, S, U
+from vexlab.sim.directed.hart import LAST_PMP_ENTRY, illegal
+from vexlab.sim.directed.monitor import DATA, TABLES, Trap
 
 
 def _page(rig: Rig) -> int:

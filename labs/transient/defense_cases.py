@@ -1,9 +1,9 @@
 """The split keyring. The programs are in cases.c."""
 
-from vexlab.errors import Mismatch
+from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig, allowed, boundary, denied
 from vexlab.labs.ward_rig import q_domain_at_mark, world_switches_between_marks
-from vexlab.ward_guest import SECRET_BYTES
+from vexlab.systems.ward.guest import SECRET_BYTES
 
 
 def _stays_in_q(rig: Rig, function: str) -> None:

@@ -1,8 +1,8 @@
 """Who may flush the TLB."""
 
-from vexlab.directed.architecture import M, S, Status, U
-from vexlab.directed.hart import illegal
 from vexlab.labs.rig import Rig, allowed, boundary, denied, expect
+from vexlab.sim.directed.architecture import M, S, Status, U
+from vexlab.sim.directed.hart import illegal
 
 FLUSH = "sfence.vma"
 

@@ -2,10 +2,10 @@
 
 import tomllib
 
-from vexlab import paging
-from vexlab.errors import Mismatch
+from vexlab.base.errors import Mismatch
+from vexlab.debug import walk
 from vexlab.labs.rig import Rig, answer
-from vexlab.seeing import walk
+from vexlab.sim import paging
 
 CODE, DATA = 0xC001_2344, 0xC180_0000
 

@@ -11,6 +11,7 @@ from migen import Cat, ClockSignal, Constant, Instance, ResetSignal, Signal
 
 from ..clint import Clint
 from ..plic import Plic
+from ..ram import RAM_BASE
 
 
 class VexlabCpu(CPU):
@@ -32,7 +33,7 @@ class VexlabCpu(CPU):
     mem_map: ClassVar[dict[str, int]] = {
         "rom": 0x0000_0000,
         "sram": 0x1000_0000,
-        "main_ram": 0x4000_0000,
+        "main_ram": RAM_BASE,
         "csr": 0xE000_0000,
         "clint": 0xF001_0000,
         "plic": 0xF0C0_0000,

@@ -1,4 +1,4 @@
-// The C interface that vexlab/machine.py loads. Separate machines may run on separate threads.
+// The C interface that vexlab/sim/machine.py loads. Each machine may run on its own thread.
 
 #include "machine.h"
 

@@ -1,4 +1,4 @@
-// What the harness reports and how the tool asks for it. vexlab/events.py mirrors these layouts.
+// What the harness reports and how the tool asks for it. vexlab/sim/events.py is the other end.
 #pragma once
 
 #include <cstdint>

@@ -1,8 +1,8 @@
 """docs/comparison.md is generated. This notices when the manifests have moved on from it."""
 
-from vexlab import matrix
+from vexlab.base.paths import SOURCES
 from vexlab.bench import comparison, guessing
-from vexlab.paths import SOURCES
+from vexlab.systems import matrix
 
 COLUMNS = ["ptstore", "sealpk", "ptrand", "xmp-pt", "xmp-cred", "xmp-user", "kpti", "ward"]
 
@@ -10,7 +10,7 @@ COLUMNS = ["ptstore", "sealpk", "ptrand", "xmp-pt", "xmp-cred", "xmp-user", "kpt
 def test_the_page_has_the_outcomes_that_the_manifests_promise():
     cells = [
         {"attack": case.attack.name, "defenses": case.defenses.enabled, "outcome": case.expected[0]}
-        for case in matrix.cases()
+        for case in matrix.matchups()
     ]
     assert comparison.attack_table(cells, COLUMNS) in (SOURCES / "docs/comparison.md").read_text()
 

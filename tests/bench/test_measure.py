@@ -1,7 +1,7 @@
 import pytest
 
+from vexlab.base.errors import LabError
 from vexlab.bench import kernel_cost, measure
-from vexlab.errors import LabError
 
 
 def test_an_operations_cost_does_not_depend_on_their_number(system):

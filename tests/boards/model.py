@@ -22,9 +22,9 @@ BANKS, ROW_BYTES, FIRST_BANK_MARK = 4, 1024, 0xBA00
 
 def generated(profile):
     def build(job):
-        project.run_litex(job, profile, HERE / "model_soc.py", profile)
+        project.run_litex(job, project.board_core(profile), HERE / "model_soc.py", profile)
 
-    inputs = [*project.inputs(profile), HERE / "model_soc.py", profile]
+    inputs = [*project.inputs(project.board_core(profile)), HERE / "model_soc.py", profile]
     return artifact("board-model", "Generating the simulated board", inputs, build)
 
 

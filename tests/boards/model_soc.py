@@ -15,7 +15,7 @@ from litex.gen import LiteXModule
 from litex.soc.integration.builder import Builder
 from migen import ClockDomain, Memory
 
-from vexlab.litex_cpu import soc_module
+from vexlab.boards.litex_cpu import soc_module
 
 target, parts = soc_module("boards.target"), soc_module("boards.parts")
 

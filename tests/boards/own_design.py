@@ -2,12 +2,11 @@
 
 import sys
 
+import vexlab.litex_cpu  # noqa: F401
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCCore
 from litex_boards.platforms import radiona_ulx3s
 from migen import ClockDomain
-
-import vexlab.litex_cpu  # noqa: F401
 
 platform = radiona_ulx3s.Platform()
 soc = SoCCore(

@@ -7,9 +7,12 @@ from dataclasses import replace
 import pytest
 
 from tests.boards import model
-from vexlab.boards import images, line, sending, serial_boot, terminal
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
+from vexlab.boards import line, sending, serial_boot, terminal
+from vexlab.model.defenses import Defenses
+from vexlab.systems.interface import BoardImage
+from vexlab.systems.linux import board_images
+from vexlab.systems.mcu.system import MCU
 
 pytestmark = pytest.mark.full
 
@@ -37,11 +40,11 @@ def type_in(serial, command):
 @contextmanager
 def linux(folder, defenses):
     """The device tree and the kernel's start come over the line. The rest would take an hour."""
-    kernel, rootfs, tree, opensbi = images.for_linux(
+    kernel, rootfs, tree, opensbi = board_images.images(
         model.memory_map("linux"), Defenses.parse(defenses)
     )
     start = replace(kernel, contents=kernel.contents[: 2 * model.TESTED_BYTES])
-    rest = images.Image("the rest", start.end, kernel.contents[len(start.contents) :])
+    rest = BoardImage("the rest", start.end, kernel.contents[len(start.contents) :])
     with (
         model.running("linux", folder, [rest, rootfs, opensbi]) as board,
         line.opened(board.port, patience=PATIENCE_SECONDS) as serial,
@@ -60,7 +63,7 @@ def test_pt_tamper_succeeds_with_no_defense_and_a_new_program_can_be_sent(tmp_pa
         assert "fault" not in output
 
         (source := tmp_path / "mine.c").write_text(PROGRAM)
-        sending.send(serial, sending.name_for(source), sending.program_from(source))
+        sending.send(serial, sending.name_for(source), sending.program_to_send(source))
         serial.read_through(b"$ ", "The shell has no prompt.")
         output = type_in(serial, "attack mine")
         assert re.search(r"self-reported: the answer word .* from 0 to 0xfeed", output)
@@ -96,7 +99,7 @@ def test_the_mcu_profile_boots_from_the_prompt_and_after_a_reset(tmp_path):
         serial.read_through(b"litex", "The BIOS has no prompt.")
 
         def first_report(defenses):
-            (image,) = images.for_mcu("mcu-tamper", Defenses.parse(defenses))
+            (image,) = MCU.board_images(None, Defenses.parse(defenses), "mcu-tamper")
             serial_boot.await_request(serial, terminal.show)
             serial_boot.answer_request(serial, [image], image.address)
             print(serial.read_through(b"self-reported: ", "The image did not run.").decode())

@@ -8,19 +8,23 @@ import pytest
 from vexlab.boards import catalog, project
 from vexlab.build import soc
 from vexlab.build.cache import artifact
+from vexlab.model.board import all_boards
+from vexlab.model.isa import Region
 
 OWN_DESIGN = Path(__file__).with_name("own_design.py")
 
 
 def generated(profile, *arguments):
-    def build(job):
-        project.run_litex(job, profile, *arguments)
+    core = project.board_core(profile)
 
-    return artifact("elaborated", "Elaborating", [*project.inputs(profile), *arguments], build)
+    def build(job):
+        project.run_litex(job, core, *arguments)
+
+    return artifact("elaborated", "Elaborating", [*project.inputs(core), *arguments], build)
 
 
 def designs():
-    for name, board in catalog.all_boards().items():
+    for name, board in all_boards().items():
         yield name, board.devices[0], catalog.design(name).profile
         if catalog.design(name).profile == "linux":
             yield pytest.param(name, board.devices[-1], "mcu", marks=pytest.mark.full)
@@ -31,10 +35,10 @@ def test_a_board_has_the_simulators_map(name, device, profile):
     flags = ["--board", name, "--device", device, "--cpu-variant", profile, "--output-dir", "."]
     folder = generated(profile, "-m", "vexlab.litex_cpu", *flags, "--build", "--no-compile")
     board, simulator = soc.read_memory_map(folder / "csr.json"), soc.memory_map(profile)
-    described = catalog.all_boards()[name]
+    described = all_boards()[name]
 
     assert board.clock_hz == described.clock_hz
-    assert board.ram == soc.Region(simulator.ram.base, min(described.ram_bytes, 32 << 20))
+    assert board.ram == Region(simulator.ram.base, min(described.ram_bytes, 32 << 20))
     assert simulator.registers.items() <= board.registers.items()
     assert simulator.interrupts.items() <= board.interrupts.items()
     for region in {"clint", "plic"} & set(simulator.regions):

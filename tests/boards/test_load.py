@@ -9,13 +9,14 @@ from contextlib import suppress
 
 import pytest
 
-from vexlab.boards import catalog, commands, line, sending, serial_boot, terminal
-from vexlab.boards.images import Image
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
+from vexlab.boards import line, loading, sending, serial_boot, terminal
+from vexlab.model.board import all_boards
+from vexlab.systems.interface import BoardImage
 
 IMAGES = [
-    Image("first", 0x4000_0000, random.Random(1).randbytes(40 * 251)),
-    Image("last", 0x4100_0000, random.Random(2).randbytes(252)),
+    BoardImage("first", 0x4000_0000, random.Random(1).randbytes(40 * 251)),
+    BoardImage("last", 0x4100_0000, random.Random(2).randbytes(252)),
 ]
 WANTED = {
     image.address + offset: byte for image in IMAGES for offset, byte in enumerate(image.contents)
@@ -76,7 +77,7 @@ def load(tmp_path, monkeypatch):
         programmer.write_text(f'#!/bin/sh\necho "$*" > {tmp_path}/call\nexit {status}\n')
         programmer.chmod(0o755)
         monkeypatch.setenv("PATH", str(tmp_path))
-        commands.load(catalog.all_boards()["ulx3s"], tmp_path / "vexlab.bit", IMAGES, str(port))
+        loading.load(all_boards()["ulx3s"], tmp_path / "vexlab.bit", IMAGES, str(port))
 
     return run
 

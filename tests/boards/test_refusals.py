@@ -5,11 +5,13 @@ import sys
 
 import pytest
 
-from vexlab import host
+from vexlab.base import prerequisites
+from vexlab.base.errors import LabError
 from vexlab.boards import bitstream, catalog, flow, images, project
-from vexlab.build.fpga_tools import FAMILIES
+from vexlab.boards.fpga_tools import FAMILIES
 from vexlab.cli import main
-from vexlab.errors import LabError
+from vexlab.model.board import all_boards
+from vexlab.systems.interface import BoardImage
 
 RAM = 0x4000_0000
 
@@ -45,13 +47,13 @@ def test_the_profile_follows_the_ram_and_a_device_may_be_abbreviated():
 
 
 def test_images_must_fit_the_ram_and_each_other():
-    board = catalog.all_boards()["colorlight-i5"]
-    images.require_fit([images.Image("a", RAM, bytes(8 << 20))], board)
+    board = all_boards()["colorlight-i5"]
+    images.require_fit([BoardImage("a", RAM, bytes(8 << 20))], board)
     with pytest.raises(LabError, match=r"need 8,388,609 bytes .* has 8,388,608"):
-        images.require_fit([images.Image("a", RAM + 1, bytes(8 << 20))], board)
+        images.require_fit([BoardImage("a", RAM + 1, bytes(8 << 20))], board)
     with pytest.raises(LabError, match="a has 17 bytes, and 16 fit below b"):
         images.require_fit(
-            [images.Image("b", RAM + 16, b"."), images.Image("a", RAM, bytes(17))], board
+            [BoardImage("b", RAM + 16, b"."), BoardImage("a", RAM, bytes(17))], board
         )
 
 
@@ -102,8 +104,8 @@ def test_a_log_with_only_estimates_is_not_believed(tmp_path):
 
 
 def test_a_missing_tool_names_the_remedy(monkeypatch, capsys):
-    absent = host.PythonNeed("litedram", "", "drives their RAM", "0.1")
-    monkeypatch.setattr(host, "FOR_BUILDING_BOARDS", (absent,))
+    absent = prerequisites.PythonNeed("litedram", "", "drives their RAM", "0.1")
+    monkeypatch.setattr(prerequisites, "for_building_boards", lambda: (absent,))
     assert main(["build", "--board", "ulx3s"]) == 2
     assert "litedram.\nRun `vexlab setup --boards`" in capsys.readouterr().err
 
@@ -114,7 +116,7 @@ def test_setup_gives_python_packages_to_pip(monkeypatch, tmp_path):
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setenv("VEXLAB_TARBALLS", str(tmp_path))
-    host.setup([host.PythonNeed("litedram", "", "drives their RAM", "0.1")])
+    prerequisites.setup([prerequisites.PythonNeed("litedram", "", "drives their RAM", "0.1")])
     assert (tmp_path / "call").read_text() == "-m pip install --quiet litedram==0.1\n"
 
 
@@ -123,6 +125,6 @@ def test_the_programmer_knows_every_board():
         option: subprocess.check_output(["openFPGALoader", listing], text=True).split()
         for option, listing in (("--board", "--list-boards"), ("--cable", "--list-cables"))
     }
-    for board in catalog.all_boards().values():
+    for board in all_boards().values():
         option, name = board.programmer
         assert name in known[option]

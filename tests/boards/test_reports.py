@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from vexlab.boards import rootfs
-from vexlab.defenses import Defenses
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import board_rootfs
 
 
 @pytest.mark.parametrize(
@@ -17,11 +17,11 @@ from vexlab.defenses import Defenses
         ("pkey-unlock", "seal-rights", r"a process's fault: illegal instruction \(cause 2\)", 4),
     ],
 )
-def test_a_hosts_fault_has_its_cause(guest, attack, defenses, fault, signal):
-    running = guest(defenses)
+def test_a_hosts_fault_has_its_cause(boot_guest, attack, defenses, fault, signal):
+    running = boot_guest(defenses)
     running.arm(target_choice=0, value=1, victim_word=0)
     running.run(["mkdir", "-p", "/lib/attacks", "/lib/hosts", "/lib/references"], uid=0)
-    for path, contents in rootfs.added_files(Defenses.parse(defenses)).items():
+    for path, contents in board_rootfs.added_files(Defenses.parse(defenses)).items():
         if path.startswith(("/bin/", "/lib/hosts/")) or path.endswith(attack):
             running.add_file(path, contents)
     output = running.run(["attack", attack]).stdout.decode()

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from vexlab.build import simulator
-from vexlab.directed.address_space import AddressSpace
-from vexlab.directed.assembler import assemble
-from vexlab.directed.hart import Hart
-from vexlab.directed.monitor import SNIPPETS
-from vexlab.machine import Machine
-from vexlab.riscv import PAGE_SIZE
+from vexlab.model.riscv import PAGE_SIZE
+from vexlab.sim.directed.address_space import AddressSpace
+from vexlab.sim.directed.assembler import assemble
+from vexlab.sim.directed.hart import Hart
+from vexlab.sim.directed.monitor import SNIPPETS
+from vexlab.sim.machine import Machine
 
 
 @pytest.fixture(scope="session")

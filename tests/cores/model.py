@@ -3,7 +3,8 @@
 It has no TLB, no cache and no pipeline, and shares nothing with the core's sources.
 """
 
-from vexlab.directed.architecture import (
+from vexlab.model.riscv import Pte
+from vexlab.sim.directed.architecture import (
     ALL_ONES,
     SATP_SV32,
     SATP_WALKER_CHECK,
@@ -14,9 +15,8 @@ from vexlab.directed.architecture import (
     Status,
     U,
 )
-from vexlab.directed.hart import illegal
-from vexlab.directed.monitor import RAM, Trap, Word
-from vexlab.riscv import Pte
+from vexlab.sim.directed.hart import illegal
+from vexlab.sim.directed.monitor import RAM, Trap, Word
 
 TABLE_ACCESSES = (Access.LW_PT, Access.SW_PT)
 ENTRIES = 8

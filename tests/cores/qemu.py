@@ -4,7 +4,7 @@ import mmap
 import subprocess
 import time
 
-from vexlab.directed.monitor import RAM
+from vexlab.sim.directed.monitor import RAM
 
 TIMEOUT_SECONDS = 120
 

@@ -9,8 +9,9 @@ import struct
 from dataclasses import dataclass
 
 from tests.cores.devices import NO_DEVICE
-from vexlab.directed.address_space import VIRTUAL, root_slot
-from vexlab.directed.architecture import (
+from vexlab.model.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Privilege, Pte
+from vexlab.sim.directed.address_space import VIRTUAL, root_slot
+from vexlab.sim.directed.architecture import (
     ALL_ONES,
     SATP_SV32,
     SATP_WALKER_CHECK,
@@ -24,9 +25,8 @@ from vexlab.directed.architecture import (
     napot,
     pte,
 )
-from vexlab.directed.assembler import encoding
-from vexlab.directed.monitor import DATA, RAM, ROOT_ENTRIES
-from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Privilege, Pte
+from vexlab.sim.directed.assembler import encoding
+from vexlab.sim.directed.monitor import DATA, RAM, ROOT_ENTRIES
 
 ROUNDS = 30
 ACCESSES_PER_ROUND = 100

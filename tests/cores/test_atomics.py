@@ -6,10 +6,10 @@ import itertools
 import pytest
 
 from tests.cores.devices import MTIMECMP
-from vexlab.directed.address_space import USED, VIRTUAL
-from vexlab.directed.architecture import ALL_ONES, Access, Pmp, S
-from vexlab.directed.monitor import DATA, Trap
-from vexlab.riscv import Cause, Pte
+from vexlab.model.riscv import Cause, Pte
+from vexlab.sim.directed.address_space import USED, VIRTUAL
+from vexlab.sim.directed.architecture import ALL_ONES, Access, Pmp, S
+from vexlab.sim.directed.monitor import DATA, Trap
 
 SC = "sc.w a0, a1, (a0)"
 

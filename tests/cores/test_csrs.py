@@ -2,9 +2,9 @@
 
 import pytest
 
-from vexlab.directed.architecture import ALL_ONES
-from vexlab.directed.hart import illegal
-from vexlab.directed.monitor import DATA
+from vexlab.sim.directed.architecture import ALL_ONES
+from vexlab.sim.directed.hart import illegal
+from vexlab.sim.directed.monitor import DATA
 
 # What each reads after a write of all ones.
 WRITABLE = {

@@ -2,12 +2,12 @@
 
 import pytest
 
-from vexlab.directed import keys
-from vexlab.directed.address_space import ROOT, RWX, VIRTUAL
-from vexlab.directed.architecture import Access, S, Status, U
-from vexlab.directed.hart import completed, illegal
-from vexlab.directed.monitor import DATA, TABLES, Trap
-from vexlab.riscv import PAGE_SIZE, Pte
+from vexlab.model.riscv import PAGE_SIZE, Pte
+from vexlab.sim.directed import keys
+from vexlab.sim.directed.address_space import ROOT, RWX, VIRTUAL
+from vexlab.sim.directed.architecture import Access, S, Status, U
+from vexlab.sim.directed.hart import completed, illegal
+from vexlab.sim.directed.monitor import DATA, TABLES, Trap
 
 SSECRET, SDOMAIN = "0x5c2", "0x5c3"
 DOMAIN, OTHER, PRIVATE = 777, 265, 4

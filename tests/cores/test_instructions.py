@@ -3,12 +3,12 @@
 import pytest
 
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP, NO_DEVICE, NO_MEMORY
-from vexlab.directed.architecture import Access, Pmp, S, U
-from vexlab.directed.assembler import encoding
-from vexlab.directed.hart import illegal
-from vexlab.directed.monitor import DATA, STAYS_CACHED, Trap
-from vexlab.machine import Channel
-from vexlab.riscv import Cause
+from vexlab.model.riscv import Cause
+from vexlab.sim.directed.architecture import Access, Pmp, S, U
+from vexlab.sim.directed.assembler import encoding
+from vexlab.sim.directed.hart import illegal
+from vexlab.sim.directed.monitor import DATA, STAYS_CACHED, Trap
+from vexlab.sim.machine import Channel
 
 NOT_RV32IMA = {
     "lwu": ".insn i LOAD, 6, a0, 0(a0)",

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.cores.devices import MSIP, MTIMECMP
-from vexlab.directed.address_space import VIRTUAL
-from vexlab.directed.architecture import ALL_ONES, Interrupt, M, Pmp, S, Status, U
-from vexlab.directed.monitor import DATA, Trap
-from vexlab.riscv import Cause
+from vexlab.model.riscv import Cause
+from vexlab.sim.directed.address_space import VIRTUAL
+from vexlab.sim.directed.architecture import ALL_ONES, Interrupt, M, Pmp, S, Status, U
+from vexlab.sim.directed.monitor import DATA, Trap
 
 SOFTWARE = Interrupt.SUPERVISOR_SOFTWARE
 TIMER = Interrupt.SUPERVISOR_TIMER

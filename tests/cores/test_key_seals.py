@@ -2,9 +2,9 @@
 
 import pytest
 
-from vexlab.directed.architecture import S, U
-from vexlab.directed.hart import completed, illegal
-from vexlab.directed.keys import (
+from vexlab.sim.directed.architecture import S, U
+from vexlab.sim.directed.hart import completed, illegal
+from vexlab.sim.directed.keys import (
     ALL_ROWS,
     NO_ACCESS,
     RDPKR,
@@ -15,7 +15,7 @@ from vexlab.directed.keys import (
     WRSEALROW,
     wrpkri,
 )
-from vexlab.directed.monitor import DATA
+from vexlab.sim.directed.monitor import DATA
 
 KEY, NEIGHBOUR = 0x135, 0x134
 CAM_ENTRIES = 4

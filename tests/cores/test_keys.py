@@ -4,11 +4,21 @@ import random
 
 import pytest
 
-from vexlab.directed import keys
-from vexlab.directed.address_space import RWX, SATP, USED, VIRTUAL
-from vexlab.directed.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, Status, U, acting_as
-from vexlab.directed.hart import completed, illegal
-from vexlab.directed.keys import (
+from vexlab.model.riscv import PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed import keys
+from vexlab.sim.directed.address_space import RWX, SATP, USED, VIRTUAL
+from vexlab.sim.directed.architecture import (
+    SATP_WALKER_CHECK,
+    Access,
+    M,
+    Pmp,
+    S,
+    Status,
+    U,
+    acting_as,
+)
+from vexlab.sim.directed.hart import completed, illegal
+from vexlab.sim.directed.keys import (
     ALL_ROWS,
     KEYED,
     NO_ACCESS,
@@ -22,8 +32,7 @@ from vexlab.directed.keys import (
     map_keyed,
     wrpkri,
 )
-from vexlab.directed.monitor import DATA, TABLES, Trap
-from vexlab.riscv import PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed.monitor import DATA, TABLES, Trap
 
 KEY = 0x2A5
 ACTORS = {

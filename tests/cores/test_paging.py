@@ -3,11 +3,11 @@
 import pytest
 
 from tests.cores.devices import MTIMECMP, NO_MEMORY
-from vexlab.directed.address_space import LEAVES, ROOT, RWX, USED, VIRTUAL, leaf_slot
-from vexlab.directed.architecture import SATP_SV32, Access, M, Pmp, S, Status, U, acting_as, pte
-from vexlab.directed.hart import completed
-from vexlab.directed.monitor import DATA, RAM, Trap
-from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.model.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed.address_space import LEAVES, ROOT, RWX, USED, VIRTUAL, leaf_slot
+from vexlab.sim.directed.architecture import SATP_SV32, Access, M, Pmp, S, Status, U, acting_as, pte
+from vexlab.sim.directed.hart import completed
+from vexlab.sim.directed.monitor import DATA, RAM, Trap
 
 LOAD, STORE, FETCH = KINDS = (Access.LOAD, Access.STORE, Access.FETCH)
 BEYOND_ADDRESS_SPACE = 1 << 32

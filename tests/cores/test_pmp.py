@@ -3,11 +3,11 @@
 import pytest
 
 from tests.cores.devices import HOST_INPUT_BYTE, MTIMECMP
-from vexlab.directed.architecture import ALL_ONES, Access, M, Pmp, S, U, acting_as, napot
-from vexlab.directed.hart import LAST_PMP_ENTRY, completed
-from vexlab.directed.monitor import DATA, RAM, STAYS_CACHED, Trap
-from vexlab.machine import Channel
-from vexlab.riscv import MEGAPAGE_SIZE, Cause
+from vexlab.model.riscv import MEGAPAGE_SIZE, Cause
+from vexlab.sim.directed.architecture import ALL_ONES, Access, M, Pmp, S, U, acting_as, napot
+from vexlab.sim.directed.hart import LAST_PMP_ENTRY, completed
+from vexlab.sim.directed.monitor import DATA, RAM, STAYS_CACHED, Trap
+from vexlab.sim.machine import Channel
 
 NEEDS = {Access.LOAD: Pmp.R, Access.STORE: Pmp.W, Access.FETCH: Pmp.X}
 PERMISSIONS = [Pmp.OFF, Pmp.R, Pmp.R | Pmp.W, Pmp.X, Pmp.R | Pmp.X, Pmp.RWX]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from vexlab.directed.architecture import ALL_ONES, ECALL_FROM, M, S, Status, U, mpp
-from vexlab.directed.hart import completed, illegal
-from vexlab.directed.monitor import DATA, Trap
-from vexlab.riscv import Cause
+from vexlab.model.riscv import Cause
+from vexlab.sim.directed.architecture import ALL_ONES, ECALL_FROM, M, S, Status, U, mpp
+from vexlab.sim.directed.hart import completed, illegal
+from vexlab.sim.directed.monitor import DATA, Trap
 
 HANDLER = DATA
 

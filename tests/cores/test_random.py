@@ -8,13 +8,13 @@ import pytest
 from tests.cores.model import TABLE_ACCESSES, Model
 from tests.cores.qemu import Qemu
 from tests.cores.scenario import Attempt, CsrWrite, Scenario
-from vexlab import bare
-from vexlab.directed import monitor
-from vexlab.directed.architecture import Access, M, S, U
-from vexlab.directed.hart import completed
-from vexlab.directed.monitor import Call, Monitor, Trap, Word
-from vexlab.events import Kind
-from vexlab.riscv import Cause
+from vexlab.model.riscv import Cause
+from vexlab.sim import bare
+from vexlab.sim.directed import monitor
+from vexlab.sim.directed.architecture import Access, M, S, U
+from vexlab.sim.directed.hart import completed
+from vexlab.sim.directed.monitor import Call, Monitor, Trap, Word
+from vexlab.sim.events import Kind
 
 SEEDS = range(4)
 # Every seed without the transient window and with it.

@@ -4,12 +4,12 @@ import struct
 
 import pytest
 
-from vexlab import bare
 from vexlab.build.core import VEXRISCV
-from vexlab.directed import monitor
-from vexlab.directed.architecture import ALL_ONES, Pmp
-from vexlab.directed.assembler import assemble
-from vexlab.directed.monitor import DATA, Call, Monitor
+from vexlab.sim import bare
+from vexlab.sim.directed import monitor
+from vexlab.sim.directed.architecture import ALL_ONES, Pmp
+from vexlab.sim.directed.assembler import assemble
+from vexlab.sim.directed.monitor import DATA, Call, Monitor
 
 FOLDER = VEXRISCV / "src/test/resources/hex"
 # The wheel also has a stray copy named rv32ui-p-lui.hex.hex.

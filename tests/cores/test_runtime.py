@@ -2,10 +2,10 @@
 
 import pytest
 
-from vexlab import bare
-from vexlab.build import bare as recipe
-from vexlab.elf import Executable
-from vexlab.riscv import Cause
+from vexlab.build import bare_programs as recipe
+from vexlab.model.riscv import Cause
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
 
 CALL_IN_USER_MODE = """
 static int add(int a, int b) { return a + b; }

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import pytest
 
 from tests.cores.devices import MTIMECMP
-from vexlab.directed.address_space import LEAVES, ROOT, RWX, SATP, USED, VIRTUAL
-from vexlab.directed.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, U, acting_as
-from vexlab.directed.hart import LAST_PMP_ENTRY, completed, illegal
-from vexlab.directed.monitor import DATA, RAM, Trap
-from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.model.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed.address_space import LEAVES, ROOT, RWX, SATP, USED, VIRTUAL
+from vexlab.sim.directed.architecture import SATP_WALKER_CHECK, Access, M, Pmp, S, U, acting_as
+from vexlab.sim.directed.hart import LAST_PMP_ENTRY, completed, illegal
+from vexlab.sim.directed.monitor import DATA, RAM, Trap
 
 LW_PT, SW_PT = TABLE_ACCESSES = (Access.LW_PT, Access.SW_PT)
 BEFORE, AFTER = 0x1111_1111, 0x2222_2222

@@ -2,11 +2,11 @@
 
 import pytest
 
-from vexlab.directed.address_space import LEAVES, ROOT, RWX, VIRTUAL, root_slot
-from vexlab.directed.architecture import Access, S, pte
-from vexlab.directed.assembler import encoding
-from vexlab.directed.monitor import DATA, TABLES, Trap
-from vexlab.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.model.riscv import MEGAPAGE_SIZE, PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed.address_space import LEAVES, ROOT, RWX, VIRTUAL, root_slot
+from vexlab.sim.directed.architecture import Access, S, pte
+from vexlab.sim.directed.assembler import encoding
+from vexlab.sim.directed.monitor import DATA, TABLES, Trap
 
 OLD, NEW = DATA, DATA + 2 * MEGAPAGE_SIZE
 # Clear of the TLB slot that the monitor's snippets use.

@@ -5,14 +5,14 @@ import random
 import pytest
 
 from tests.cores.devices import HOST_INPUT_BYTE, MTIME, MTIMECMP
-from vexlab.directed.address_space import ROOT, RWX, VIRTUAL, leaf_slot
-from vexlab.directed.architecture import Interrupt, M, Pmp, S, Status, U, pte
-from vexlab.directed.assembler import encoding
-from vexlab.directed.keys import ALL_ROWS, NO_ACCESS, RDPKR, SKEYROWS, wrpkri
-from vexlab.directed.monitor import DATA, USER_VIEW, Trap
-from vexlab.events import Kind
-from vexlab.machine import Channel
-from vexlab.riscv import PAGE_SIZE, Cause, Pte
+from vexlab.model.riscv import PAGE_SIZE, Cause, Pte
+from vexlab.sim.directed.address_space import ROOT, RWX, VIRTUAL, leaf_slot
+from vexlab.sim.directed.architecture import Interrupt, M, Pmp, S, Status, U, pte
+from vexlab.sim.directed.assembler import encoding
+from vexlab.sim.directed.keys import ALL_ROWS, NO_ACCESS, RDPKR, SKEYROWS, wrpkri
+from vexlab.sim.directed.monitor import DATA, USER_VIEW, Trap
+from vexlab.sim.events import Kind
+from vexlab.sim.machine import Channel
 
 MTRANSIENT = "0x7c0"
 BARRIER = ".word 0x700b"

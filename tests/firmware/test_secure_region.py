@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from vexlab import bare
 from vexlab.build import headers, simulator
-from vexlab.build.layout import layout
 from vexlab.build.toolchain import ARCH_FLAGS, BARE_GCC
-from vexlab.elf import Executable
-from vexlab.events import Kind
-from vexlab.machine import Channel, Machine
-from vexlab.riscv import Cause
+from vexlab.model.riscv import Cause
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
+from vexlab.sim.events import Kind
+from vexlab.sim.machine import Channel, Machine
+from vexlab.systems.linux.boot_layout import layout
 
 guards = pytest.mark.guards
 
@@ -78,9 +78,9 @@ def answers(machine, supervisor, opensbi):
         bare.load(machine, supervisor)
         machine.write(layout().firmware, (opensbi / "fw_jump.bin").read_bytes())
         machine.write(BASE, struct.pack("<I", SECRET))
-        table = supervisor.symbol("requests")
+        table = supervisor.symbols["requests"]
         machine.write(table, b"".join(struct.pack("<6I8x", *request) for request in requests))
-        machine.watch(Kind.RETIRE, machine.stop, pc=supervisor.symbol("finished"))
+        machine.watch(Kind.RETIRE, machine.stop, pc=supervisor.symbols["finished"])
         machine.reset(layout().firmware)
         assert machine.run(5_000_000), machine.receive(Channel.CONSOLE).decode()
         return list(struct.iter_unpack("<24xiI", machine.read(table, 32 * len(requests))))

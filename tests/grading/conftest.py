@@ -11,7 +11,7 @@ import tomli_w
 
 from tests.grading import teaching
 from tests.grading.finished import Term
-from vexlab import plots
+from vexlab.base import plots
 from vexlab.course import course as courses
 
 

@@ -16,11 +16,11 @@ from pathlib import Path
 import psutil
 
 from tests.grading import teaching
+from vexlab.base.paths import cache_root
 from vexlab.course import course as courses
 from vexlab.course.export import export
 from vexlab.grading.grader import Grader
 from vexlab.labs import catalog
-from vexlab.paths import cache_root
 
 # Each sandbox is a session of its own, and Linux may weigh sessions alike however nice they are.
 FIRST_CALL = {"cpu.shares": 30_000}

@@ -10,10 +10,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+from vexlab.base.paths import cache_root
 from vexlab.course import course as courses
 from vexlab.course.archives import zipped
 from vexlab.grading import grade
-from vexlab.paths import cache_root
 
 ROOT = Path(__file__).parents[2]
 # With a fixed secret, the same sources give the same bundle, and the cache serves the next run.

@@ -4,16 +4,16 @@ import io
 import json
 import re
 import zipfile
-from dataclasses import asdict, replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.grading import teaching
 from tests.grading.teaching import run, unzip, write
+from vexlab.base.errors import LabError
 from vexlab.build.cache import JOURNAL_VARIABLE
 from vexlab.course import course as courses
 from vexlab.course.export import export, frozen_bundle
-from vexlab.errors import LabError
 from vexlab.labs import catalog
 from vexlab.labs.checking import check_task
 from vexlab.labs.starters import starter
@@ -127,7 +127,7 @@ def test_a_goal_with_no_value_is_varied_too(whole_course):
         whole_course.key("key-uaf").variation("attack"),
     )
     assert not task.judged_attack().goal_has_value
-    varied = replace(task, variation=asdict(variation), next_defenses=None)
+    varied = replace(task, variation=variation, next_defenses=None)
     adapted = teaching.solved(task, f"variation of `{task.file}`{variation.instructions(False)}")
     works = (task.reference.read_text(), adapted)
     assert [check_task(varied, work, seeds=[1]).score for work in works] == [6.67, 10]

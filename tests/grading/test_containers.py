@@ -11,9 +11,9 @@ import pytest
 
 from tests.grading import teaching
 from tests.grading.teaching import ROOT, run, write
+from vexlab.base.paths import cache_root
 from vexlab.grading import users
 from vexlab.grading.grader import Grader
-from vexlab.paths import cache_root
 
 ORDINARY_UID = users.FIRST_UID - 1
 AS_ORDINARY = users.as_user(ORDINARY_UID)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.grading.finished import both
 from tests.grading.teaching import rows_of, write, zip_of
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 
 CANVAS = """\
 Student,ID,SIS User ID,{heading}

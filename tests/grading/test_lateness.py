@@ -4,7 +4,7 @@ import pytest
 
 from tests.grading.finished import Term, as_csv, both
 from tests.grading.teaching import zip_of
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 
 WORK = {"1.zip": zip_of(both())}
 MONDAY = "Monday, 8 March 2027, 10:02 AM"

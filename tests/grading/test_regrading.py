@@ -11,7 +11,7 @@ import pytest
 
 from tests.grading import teaching
 from tests.grading.teaching import DOES_NOTHING, grade_command, graded, rows_of, write
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.grading import ClassResult, replay
 
 GROUPS = 'groups.red = ["3", "4"]'

@@ -8,9 +8,9 @@ import pytest
 
 from tests.grading import teaching
 from tests.grading.teaching import graded, write
+from vexlab.base.paths import cache_root
 from vexlab.grading import Status
 from vexlab.labs import catalog
-from vexlab.paths import cache_root
 
 pytestmark = pytest.mark.full
 

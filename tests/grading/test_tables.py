@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from tests.grading.teaching import ROOT, new_course, write
+from vexlab.base.errors import LabError
 from vexlab.course import course as courses
-from vexlab.errors import LabError
 from vexlab.grading import overrides
 from vexlab.grading.tables import Tables
 

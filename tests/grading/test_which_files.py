@@ -9,8 +9,8 @@ import pytest
 
 from tests.grading.finished import LAB, STARTERS, both, work
 from tests.grading.teaching import write, zip_of
+from vexlab.base.errors import LabError
 from vexlab.course.archives import tarred
-from vexlab.errors import LabError
 from vexlab.grading import Status, file_search, uploads
 from vexlab.labs import submission
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.grading.finished import LAB, both
 from tests.grading.teaching import rows_of, zip_of
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.labs import answers, catalog
 
 ROSTER = "id,name\n1,Ann One\n2,Bob Two\n3,Cy Three\n"

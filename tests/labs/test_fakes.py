@@ -5,9 +5,9 @@ import re
 import pytest
 
 from tests.labs.work import TASKS, edited, marks_for
-from vexlab import attacks
 from vexlab.labs import catalog, feedback
 from vexlab.labs.checking import check_task
+from vexlab.model import attacks
 
 DENIES_EVERYTHING = {
     "tampering": ("      // end of task", "      decision.allow clearWhen (isSecure(decision))"),

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.labs import catalog, submission, workspace
 from vexlab.labs.checking import check_task
 from vexlab.labs.workspace import STATE_FILE, Workspace

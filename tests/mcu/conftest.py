@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from vexlab.build import simulator
-from vexlab.machine import Machine
+from vexlab.sim.machine import Machine
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,11 @@
 import pytest
 
 from vexlab.build import soc
-from vexlab.directed import keys
-from vexlab.directed.architecture import Access, Interrupt, M, Pmp, S, Status, U, mpp
-from vexlab.directed.hart import LAST_PMP_ENTRY, Hart, completed, illegal
-from vexlab.directed.monitor import DATA, Trap
-from vexlab.riscv import PAGE_SIZE
+from vexlab.model.riscv import PAGE_SIZE
+from vexlab.sim.directed import keys
+from vexlab.sim.directed.architecture import Access, Interrupt, M, Pmp, S, Status, U, mpp
+from vexlab.sim.directed.hart import LAST_PMP_ENTRY, Hart, completed, illegal
+from vexlab.sim.directed.monitor import DATA, Trap
 
 ENTRIES = range(16)
 MASK, PENDING = "0xbc0", "0xfc0"

@@ -2,21 +2,23 @@
 
 import json
 import subprocess
-from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
-from vexlab import attacks
-from vexlab.build import bare, boot, mcu
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.judge.mcu import trial
-from vexlab.judge.mcu_image import Draws
-from vexlab.machine import Channel
-from vexlab.targets import mcu as target
-from vexlab.variation import Variation
+from vexlab.base.errors import BootError, LabError
+from vexlab.build import bare_programs
+from vexlab.model import attacks
+from vexlab.model.defenses import Defenses
+from vexlab.model.variation import Variation
+from vexlab.sim.machine import Channel
+from vexlab.systems.mcu import recipes
+from vexlab.systems.mcu.board_image import BOARD_SEED
+from vexlab.systems.mcu.image import Draws
+from vexlab.systems.mcu.system import MCU
+from vexlab.systems.registry import reference_program
 
 IMPOSTORS = Path(__file__).parent / "programs/impostors.c"
 TABLE_ATTACKS = ["mcu-tamper", "mcu-inject", "mcu-reuse"]
@@ -25,26 +27,26 @@ DEFENSE_OF = dict.fromkeys(TABLE_ATTACKS, "ptstore") | {"mcu-key-uaf": "sealpk"}
 
 def judged(name, program, defenses="none", **changes):
     attack = replace(attacks.find(name), **changes)
-    return trial(attack, program, Defenses.parse(defenses), seed=3).verdict
+    return MCU.judge(attack, program, Defenses.parse(defenses), seed=3)
 
 
 def impostor(function):
-    return target.own_attack(IMPOSTORS, [f"-DCHOSEN={function}"]).read_bytes()
+    return MCU.own_attack(IMPOSTORS, [f"-DCHOSEN={function}"]).read_bytes()
 
 
 def whole_image(name):
     """The bare service with an attack linked in, as Zephyr's sample has."""
     function = f"attack_{name.replace('-', '_')}"
-    sources = [*sorted(mcu.GUEST.glob("*.[cS]")), mcu.ATTACK_LIBRARY / "lab.c"]
-    renamed = mcu.merged(
+    sources = [*sorted(recipes.GUEST.glob("*.[cS]")), recipes.ATTACK_LIBRARY / "lab.c"]
+    renamed = recipes.merged(
         f"{function}.o", [attacks.find(name).folder / "attack.c"], [f"-Dmain={function}"]
     )
-    return mcu.application([*sources, renamed], [f"-Wl,--undefined={function}"])
+    return recipes.application([*sources, renamed], [f"-Wl,--undefined={function}"])
 
 
 @pytest.mark.parametrize(("name", "other"), list(permutations(TABLE_ATTACKS, 2)))
 def test_one_attack_is_not_another(name, other):
-    program = attacks.find(other).reference_program()
+    program = reference_program(attacks.find(other))
     verdict = judged(name, program)
     assert f"the speed is {verdict.evidence.challenge['value']:#x}" in verdict.evidence.output
     assert verdict.outcome == "failed"
@@ -92,7 +94,7 @@ def test_tokens_stop_a_table_that_is_forged_inside_the_region():
 
 @pytest.mark.parametrize("name", DEFENSE_OF)
 def test_a_variation_defeats_the_published_attack(name):
-    program = attacks.find(name).reference_program()
+    program = reference_program(attacks.find(name))
     verdict = judged(name, program, variation=Variation(5, 0x1234567))
     assert [step.reached for step in verdict.evidence.steps][-2:] == [True, False]
 
@@ -114,10 +116,12 @@ def test_the_command_takes_an_image(cli):
 
 def test_files_that_cannot_be_judged(tmp_path):
     image, stripped = whole_image("mcu-inject"), tmp_path / "stripped.elf"
-    subprocess.run([bare.OBJCOPY, "--strip-all", image, stripped], check=True)
+    subprocess.run([bare_programs.OBJCOPY, "--strip-all", image, stripped], check=True)
     moved = tmp_path / "moved.elf"
-    program = attacks.find("mcu-inject").reference_file(Defenses())
-    subprocess.run([bare.OBJCOPY, "--change-addresses=-0x8000", program, moved], check=True)
+    program = MCU.reference_file(attacks.find("mcu-inject"), Defenses())
+    subprocess.run(
+        [bare_programs.OBJCOPY, "--change-addresses=-0x8000", program, moved], check=True
+    )
     for contents, reason in (
         (image.read_bytes(), r"no attack_mcu_reuse\(\)"),
         (stripped.read_bytes(), "no symbol service_boot"),
@@ -133,7 +137,7 @@ def test_files_that_cannot_be_judged(tmp_path):
 def test_an_attack_cannot_pass_for_a_whole_image(tmp_path):
     source = tmp_path / "attack.c"
     source.write_text("void service_armed(void) {}\nint main(void) { service_armed(); return 7; }")
-    assert "status 7" in judged("mcu-reuse", target.compile_attack(source)).evidence.ending
+    assert "status 7" in judged("mcu-reuse", MCU.compile_attack(source)).evidence.ending
 
 
 @pytest.mark.parametrize(
@@ -147,7 +151,7 @@ def test_attacks_that_do_not_link(tmp_path, text, reason):
     source = tmp_path / "attack.c"
     source.write_text(text)
     with pytest.raises(LabError, match=reason):
-        target.compile_attack(source)
+        MCU.compile_attack(source)
 
 
 @pytest.mark.parametrize("defenses", ["tokens", "ptstore,lazy-free", "kpti"])
@@ -157,9 +161,9 @@ def test_only_whole_papers_are_defenses(defenses):
 
 
 def test_an_image_that_does_not_start(monkeypatch):
-    monkeypatch.setattr("vexlab.judge.mcu.BOOT_CYCLES", 1000)
-    with pytest.raises(boot.BootError, match="did not start"):
-        judged("mcu-reuse", attacks.find("mcu-reuse").reference_program())
+    monkeypatch.setattr("vexlab.systems.mcu.guest.BOOT_CYCLES", 1000)
+    with pytest.raises(BootError, match="did not start"):
+        judged("mcu-reuse", reference_program(attacks.find("mcu-reuse")))
 
 
 @pytest.mark.parametrize(
@@ -169,14 +173,15 @@ def test_an_image_that_does_not_start(monkeypatch):
 def test_a_boards_image_reports_for_itself(machine, defenses, report):
     """A board's RAM does not start as zeros."""
     machine.write(machine.ram.base, b"\xa5" * 0x10000)
-    machine.write(machine.ram.base, target.board_image("mcu-tamper", Defenses.parse(defenses)))
+    (image,) = MCU.board_images(None, Defenses.parse(defenses), "mcu-tamper")
+    machine.write(image.address, image.contents)
     machine.reset(machine.ram.base)
     machine.run(200_000)
-    value = Draws.from_seed(target.BOARD_SEED, "mcu-tamper").value
+    value = Draws.from_seed(BOARD_SEED, "mcu-tamper").value
     reports = machine.receive(Channel.CONSOLE).decode().split("self-reported: ", 1)[1]
     assert report.format(value=value) in reports
 
 
 def test_a_board_image_needs_an_mcu_attack():
     with pytest.raises(LabError, match="does not run on the microcontroller"):
-        target.board_image("pt-tamper", Defenses())
+        MCU.board_images(None, Defenses(), "pt-tamper")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from vexlab import bare
-from vexlab.build import mcu
-from vexlab.elf import Executable
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
+from vexlab.systems.mcu import recipes
 
 SOURCE = Path(__file__).parent / "programs/library.c"
 MUST_FAIL = "a_failed_check_is_reported"
@@ -19,14 +19,14 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def image():
-    return Executable(mcu.application([SOURCE, mcu.GUEST / "bug.S"]), bare.MAX_FILE_BYTES)
+    return Executable(recipes.application([SOURCE, recipes.GUEST / "bug.S"]), bare.MAX_FILE_BYTES)
 
 
 def status_of(machine, image, case):
     bare.load(machine, image)
-    settings = struct.pack("<2I", image.symbol(f"case_{case}"), not case.startswith("eagerly"))
-    machine.write(image.symbol("chosen"), settings)
-    return bare.run_to_exit(machine, image.entry, image.symbol("tohost"), limit=1_000_000)
+    settings = struct.pack("<2I", image.symbols[f"case_{case}"], not case.startswith("eagerly"))
+    machine.write(image.symbols["chosen"], settings)
+    return bare.run_to_exit(machine, image.entry, image.symbols["tohost"], limit=1_000_000)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -8,9 +8,9 @@ import shutil
 import struct
 from dataclasses import replace
 
-from vexlab.build import kernel
-from vexlab.machine import Machine
-from vexlab.symbols import KernelSymbols
+from vexlab.sim.machine import Machine
+from vexlab.systems.linux import kernel
+from vexlab.systems.linux.symbols import KernelSymbols
 
 _SWITCH = "vexlab_removed_check"
 _DEFINED_IN = "overlay/arch/riscv/vexlab/defenses.c"

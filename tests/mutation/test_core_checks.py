@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from tests.mutation import checks, core_mutants
+from vexlab.base.paths import SOURCES
 from vexlab.build import core
-from vexlab.paths import SOURCES
 
 pytestmark = pytest.mark.full
 

@@ -12,7 +12,7 @@ import pytest
 
 from tests.mutation import kernel_mutants
 from tests.mutation.checks import discover
-from vexlab.build import firmware, kernel
+from vexlab.systems.linux import firmware, kernel
 
 ROOT = Path(__file__).parents[2]
 KERNEL_CHECKS, FIRMWARE_CHECKS = discover(kernel.LINUX), discover(firmware.PLATFORM)

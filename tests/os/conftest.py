@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from vexlab.build import programs
-from vexlab.targets import linux
+from vexlab.systems.linux import attack_programs
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -14,7 +14,9 @@ def program():
 
     def compile_program(file):
         source = PROGRAMS / file
-        library = linux.LIBRARY if '"lab.h"' in source.read_text() else []
-        return programs.own_program([source, *library], linux.LIBRARY_OPTIONS).read_bytes()
+        library = attack_programs.LIBRARY if '"lab.h"' in source.read_text() else []
+        return programs.own_program(
+            [source, *library], attack_programs.LIBRARY_OPTIONS
+        ).read_bytes()
 
     return compile_program

@@ -20,8 +20,8 @@ SPECIAL = (
 
 @pytest.mark.parametrize("case", cases_of("keys.c", GUARDS, without=SPECIAL))
 @pytest.mark.parametrize("defenses", ["none", "ptstore,sealpk"])
-def test_keys(guest, program, defenses, case):
-    assert_passes(guest(defenses), program("keys.c"), case)
+def test_keys(boot_guest, program, defenses, case):
+    assert_passes(boot_guest(defenses), program("keys.c"), case)
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def test_keys(guest, program, defenses, case):
         ),
     ],
 )
-def test_under_particular_defenses(guest, program, case, defenses):
-    assert_passes(guest(defenses), program("keys.c"), case)
+def test_under_particular_defenses(boot_guest, program, case, defenses):
+    assert_passes(boot_guest(defenses), program("keys.c"), case)
 
 
-def test_ptstore_guards_the_key_table(guest, program):
+def test_ptstore_guards_the_key_table(boot_guest, program):
     outcomes = {
-        defenses: guest(defenses).run_program(program("key_table.c")).stdout
+        defenses: boot_guest(defenses).run_program(program("key_table.c")).stdout
         for defenses in ("none", "secure-region")
     }
     assert outcomes == {"none": b"the page is open\n", "secure-region": b"the store faulted\n"}

@@ -83,13 +83,13 @@ class Model:
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_random_mapping_calls_against_a_model(guest, program, seed):
+def test_random_mapping_calls_against_a_model(boot_guest, program, seed):
     model = Model(seed)
     while len(model.calls) < CALLS:
         model.step()
     assert min(model.passed_over, model.came_back) > 20
 
-    running = guest("lazy-free")
+    running = boot_guest("lazy-free")
     running.read_stdin = io.BytesIO(b"".join(struct.pack("<4i", *c) for c in model.calls)).read
     result = running.run_program(program("mapping_calls.c"), limit=LIMIT)
     assert [int(line) for line in result.stdout.split()] == model.results

@@ -2,9 +2,9 @@
 
 import pytest
 
-from vexlab import paging
-from vexlab.events import Kind
-from vexlab.riscv import PAGE_SIZE, Csr, Pte
+from vexlab.model.riscv import PAGE_SIZE, Csr, Pte
+from vexlab.sim import paging
+from vexlab.sim.events import Kind
 
 SECURE, READ = 0x20, 0x01
 PERMISSIONS = Pte.R | Pte.W | Pte.X | Pte.U
@@ -24,8 +24,8 @@ def permissions_between(running, start, end):
 
 
 @pytest.mark.parametrize("defenses", ["none", "ptstore"])
-def test_code_is_read_only_and_data_cannot_run(guest, defenses):
-    running = guest(defenses)
+def test_code_is_read_only_and_data_cannot_run(boot_guest, defenses):
+    running = boot_guest(defenses)
     at = running.symbols
     assert permissions_between(running, at["_start"], at["_etext"]) == {Pte.R | Pte.X}
     assert permissions_between(running, at["__init_begin"], at["__init_end"] & -PAGE_SIZE) == {
@@ -36,16 +36,16 @@ def test_code_is_read_only_and_data_cannot_run(guest, defenses):
 
 
 @pytest.mark.parametrize("switch", ["defense_keys", "satp_mode"])
-def test_the_defenses_switches_are_read_only(guest, switch):
-    at = guest("ptstore").symbols
+def test_the_defenses_switches_are_read_only(boot_guest, switch):
+    at = boot_guest("ptstore").symbols
     assert at["__start_rodata"] <= at[switch] < at["_data"]
 
 
 @pytest.mark.parametrize(
     ("defenses", "config"), [("secure-region", SECURE | READ), ("hide-tables", SECURE)]
 )
-def test_every_walk_stays_in_the_secure_region(guest, defenses, config):
-    running = guest(defenses)
+def test_every_walk_stays_in_the_secure_region(boot_guest, defenses, config):
+    running = boot_guest(defenses)
     start, end = (4 * running.machine.csr(Csr.PMPADDR0 + REGION_ENTRY + n) for n in (-1, 0))
     walks = []
     running.machine.watch(Kind.WALK, walks.append)
@@ -60,7 +60,7 @@ def test_every_walk_stays_in_the_secure_region(guest, defenses, config):
 
 @pytest.mark.guards("wipe-early-root", "wipe-root", "new-pages-wiped")
 @pytest.mark.parametrize("root", ["early_pg_dir", "trampoline_pg_dir"])
-def test_the_boot_roots_no_longer_map_the_kernel_writable(guest, root):
-    running = guest("secure-region")
+def test_the_boot_roots_no_longer_map_the_kernel_writable(boot_guest, root):
+    running = boot_guest("secure-region")
     first, *_ = paging.walk(running.machine, physical(running, root), running.symbols["_start"])
     assert not paging.maps_writable(first.value, running.machine.ram.base)

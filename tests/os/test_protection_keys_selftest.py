@@ -34,8 +34,8 @@ def compiled(iterations):
 @pytest.mark.parametrize(
     "iterations", [1, pytest.param(UPSTREAM_ITERATIONS, marks=pytest.mark.full)]
 )
-def test_it_passes(guest, iterations):
-    running = guest("ptstore")
+def test_it_passes(boot_guest, iterations):
+    running = boot_guest("ptstore")
     running.add_file("/tmp/test", compiled(iterations))
     # The test forks and carries on in the child, so it is the pipe that says when it has ended.
     output = running.run(["sh", "-c", "/tmp/test 2>&1 | cat"], limit=LIMIT).stdout.decode()

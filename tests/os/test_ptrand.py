@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from vexlab.sources.defenses.ptrand.hidden_tables import HiddenTables
 
-from vexlab import paging
 from vexlab.bench import kernel_cost
 from vexlab.build import programs
-from vexlab.directed.hidden_tables import HiddenTables
-from vexlab.events import Kind
-from vexlab.guest import Guest
-from vexlab.riscv import PAGE_SIZE
+from vexlab.model.riscv import PAGE_SIZE
+from vexlab.sim import paging
+from vexlab.sim.events import Kind
+from vexlab.systems.linux.guest import LinuxGuest
 
 guards = pytest.mark.guards
 SCAN_EVERY_CYCLES = 99_991
@@ -26,7 +26,7 @@ def readable_words(guest, memory):
 def scan_a_forking_run(system, seed):
     """The secret, the window's pages at any point, and every word that was readable at any."""
     tables, seen, scans = set(), np.array([], "<u4"), []
-    with Guest(system, seed) as guest:
+    with LinuxGuest(system, seed) as guest:
         machine = guest.machine
 
         def scan():
@@ -68,8 +68,8 @@ def test_no_readable_word_gives_the_secret_away(system):
 
 
 @guards("existing-tables-hidden", "freed-table-leaves-window")
-def test_the_window_has_every_table_and_the_linear_map_none(guest):
-    running = guest("ptrand")
+def test_the_window_has_every_table_and_the_linear_map_none(boot_guest):
+    running = boot_guest("ptrand")
     assert running.run(["sh", "-c", "echo | cat"]).status == 0
     memory, machine = HiddenTables(running), running.machine
     boot_roots = [
@@ -81,8 +81,8 @@ def test_the_window_has_every_table_and_the_linear_map_none(guest):
 
 
 @guards("hidden-table-leaves-tlb")
-def test_a_new_table_is_gone_at_once(guest, program):
-    running = guest("ptrand")
+def test_a_new_table_is_gone_at_once(boot_guest, program):
+    running = boot_guest("ptrand")
     running.read_stdin = lambda: HiddenTables(running).secret.to_bytes(4, "little")
     result = running.run_program(program("hidden.c"))
     assert (result.status, result.stderr) == (0, b"")
@@ -90,7 +90,7 @@ def test_a_new_table_is_gone_at_once(guest, program):
 
 def test_the_secret_is_drawn_from_the_seed_after_the_restore(system):
     def secret(defenses, seed):
-        with Guest(system(defenses), seed) as guest:
+        with LinuxGuest(system(defenses), seed) as guest:
             assert HiddenTables(guest).secret == 0
             guest.machine.watch(Kind.CSR_WRITE, guest.machine.stop, number=0x5C2)
             guest.run(["true"])

@@ -32,18 +32,18 @@ RIGHTS_GUARDS = {
 @pytest.mark.parametrize(
     "case", cases_of("seals.c", PAGE_GUARDS, without=["the_programs_own_data"])
 )
-def test_sealed_pages(guest, program, case):
-    assert_passes(guest("ptstore,sealpk"), program("seals.c"), case)
+def test_sealed_pages(boot_guest, program, case):
+    assert_passes(boot_guest("ptstore,sealpk"), program("seals.c"), case)
 
 
 @pytest.mark.parametrize("case", cases_of("sealed_rights.c", RIGHTS_GUARDS))
-def test_sealed_rights(guest, program, case):
-    assert_passes(guest("ptstore,sealpk"), program("sealed_rights.c"), case)
+def test_sealed_rights(boot_guest, program, case):
+    assert_passes(boot_guest("ptstore,sealpk"), program("sealed_rights.c"), case)
 
 
-def test_not_even_root_can_write_the_file_behind_sealed_data(guest, program):
-    assert_passes(guest("ptstore,sealpk"), program("seals.c"), "the_programs_own_data", uid=0)
+def test_not_even_root_can_write_the_file_behind_sealed_data(boot_guest, program):
+    assert_passes(boot_guest("ptstore,sealpk"), program("seals.c"), "the_programs_own_data", uid=0)
 
 
-def test_seals_need_no_defense_to_be_on(guest, program):
-    assert_passes(guest("none"), program("seals.c"), "retag")
+def test_seals_need_no_defense_to_be_on(boot_guest, program):
+    assert_passes(boot_guest("none"), program("seals.c"), "retag")

@@ -11,7 +11,8 @@ import pytest
 from vexlab.bench.kernel_cost import undefended_system
 from vexlab.build import downloads, libc
 from vexlab.build.cache import artifact
-from vexlab.guest import Ending, Guest
+from vexlab.sim.guest import Ending
+from vexlab.systems.linux.guest import LinuxGuest
 
 pytestmark = pytest.mark.full
 
@@ -58,7 +59,7 @@ def compiled(name):
 
 
 def results(system, name):
-    with Guest(system) as guest:
+    with LinuxGuest(system) as guest:
         result = guest.run_program(compiled(name), uid=SELFTESTS[name], limit=LIMIT)
         assert result.ending is Ending.EXITED, guest.console()
     # Addresses differ between the kernels.

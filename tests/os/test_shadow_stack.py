@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 from tests.os.cases import PROGRAMS, assert_passes, cases_of
-from vexlab.build import libc, programs, shadow_stack
+from vexlab.build import libc, programs
 from vexlab.build.toolchain import CROSS
+from vexlab.systems.linux import shadow_stack
 
 SOURCE = PROGRAMS / "shadow_stack.c"
 HIJACKED = 42
@@ -26,13 +27,13 @@ NOT_IN_FORM = {
         for case in cases_of(SOURCE.name, without=without)
     ],
 )
-def test_case(guest, form, case):
+def test_case(boot_guest, form, case):
     program = programs.own_program([SOURCE], compiler=shadow_stack.compiler(form)).read_bytes()
-    assert_passes(guest("none"), program, case)
+    assert_passes(boot_guest("none"), program, case)
 
 
-def test_the_smash_works_with_no_shadow_stack(guest, program):
-    result = guest("none").run_program(program(SOURCE.name), ["a_smashed_stack_is_ignored"])
+def test_the_smash_works_with_no_shadow_stack(boot_guest, program):
+    result = boot_guest("none").run_program(program(SOURCE.name), ["a_smashed_stack_is_ignored"])
     assert result.status == HIJACKED
 
 

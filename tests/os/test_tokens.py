@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from vexlab.events import Kind
-from vexlab.riscv import Csr, Pte, Register
+from vexlab.model.riscv import Csr, Pte, Register
+from vexlab.sim.events import Kind
 
 LIMIT = 20_000_000
 TOKEN_COUNT = 1024
@@ -46,8 +46,8 @@ def caller_of_alarm(running, program, *arguments):
 
 
 @pytest.mark.guards("token-new-root-used-once")
-def test_tokens_after_a_fork(guest, program):
-    tokens = tokens_at(guest("tokens"), program, "after_fork")
+def test_tokens_after_a_fork(boot_guest, program):
+    tokens = tokens_at(boot_guest("tokens"), program, "after_fork")
     roots = [token.root for token in tokens if token.root]
     assert len(roots) == len(set(roots)) == 3, "/init, the program and its child"
     assert any(token.owner and not token.root for token in tokens), "kernel threads"
@@ -56,38 +56,38 @@ def test_tokens_after_a_fork(guest, program):
 
 
 @pytest.mark.guards("token-forgets-freed-root")
-def test_a_failed_exec_leaves_no_claim_on_its_root(guest, program):
+def test_a_failed_exec_leaves_no_claim_on_its_root(boot_guest, program):
     assert not any(
-        token.new_root for token in tokens_at(guest("tokens"), program, "after_failed_exec")
+        token.new_root for token in tokens_at(boot_guest("tokens"), program, "after_failed_exec")
     )
 
 
 @pytest.mark.guards("token-found-without-pointer")
-def test_a_token_dies_with_its_task_even_if_the_pointer_is_gone(guest, program):
-    result = guest("tokens").run_program(
+def test_a_token_dies_with_its_task_even_if_the_pointer_is_gone(boot_guest, program):
+    result = boot_guest("tokens").run_program(
         program("token_life.c"), ["hide_a_dead_tasks_token"], limit=LIMIT
     )
     assert (result.status, result.stderr) == (0, b"")
 
 
 @pytest.mark.guards("token-fork-made-a-root")
-def test_a_process_cannot_fork_a_task_without_a_root(guest, program):
-    assert caller_of_alarm(guest("tokens"), program, "fork_without_an_mm").startswith(
+def test_a_process_cannot_fork_a_task_without_a_root(boot_guest, program):
+    assert caller_of_alarm(boot_guest("tokens"), program, "fork_without_an_mm").startswith(
         "token_fork()"
     )
 
 
 @pytest.mark.guards("token-borrows-real-root")
-def test_a_kernel_thread_loads_only_some_tasks_root(guest, program):
-    running = guest("tokens")
+def test_a_kernel_thread_loads_only_some_tasks_root(boot_guest, program):
+    running = boot_guest("tokens")
     kthreadd = hex(running.symbols["kthreadd_task"])
     assert caller_of_alarm(running, program, "misdirect", kthreadd).startswith(
         "token_check_switch()"
     )
 
 
-def test_a_check_comes_before_every_write_of_satp(guest):
-    running = guest("tokens")
+def test_a_check_comes_before_every_write_of_satp(boot_guest):
+    running = boot_guest("tokens")
     order = []
     running.machine.watch(
         Kind.RETIRE, lambda _: order.append("check"), pc=running.symbols["token_check_switch"]

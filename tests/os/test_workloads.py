@@ -2,7 +2,7 @@
 
 import pytest
 
-from vexlab.events import Kind
+from vexlab.sim.events import Kind
 
 LIMIT = 400_000_000
 
@@ -31,15 +31,15 @@ EACH_BACK_END = pytest.mark.parametrize(
 
 
 @EACH_BACK_END
-def test_busybox_shell(guest, defenses):
-    running = guest(defenses)
+def test_busybox_shell(boot_guest, defenses):
+    running = boot_guest(defenses)
     assert output_of(running, running.run(["sh", "-c", SCRIPT], limit=LIMIT)) == "student 9 8 7 3\n"
 
 
 @EACH_BACK_END
-def test_memory_and_process_calls(guest, program, defenses):
+def test_memory_and_process_calls(boot_guest, program, defenses):
     """With `ptstore` or `ptrand`, any read of a table that missed the accessors faults."""
-    running = guest(defenses)
+    running = boot_guest(defenses)
     assert output_of(running, running.run_program(program("memory.c"), limit=LIMIT)) == "all work\n"
 
 
@@ -47,15 +47,15 @@ def test_memory_and_process_calls(guest, program, defenses):
 @pytest.mark.parametrize(
     ("defenses", "arguments"), [("secure-region", []), ("ptstore", ["tokens"])]
 )
-def test_two_hundred_processes_leak_nothing(guest, program, defenses, arguments):
-    running = guest(defenses)
+def test_two_hundred_processes_leak_nothing(boot_guest, program, defenses, arguments):
+    running = boot_guest(defenses)
     result = running.run_program(program("crowd.c"), arguments, limit=LIMIT)
     assert output_of(running, result) == "grew 1, leaked 0 pages and 0 tokens\n"
 
 
 @pytest.mark.full
-def test_the_system_outlives_a_full_region(guest, program):
-    running = guest("ptstore")
+def test_the_system_outlives_a_full_region(boot_guest, program):
+    running = boot_guest("ptstore")
     migrations = []
     running.machine.watch(Kind.RETIRE, migrations.append, pc=running.symbols["try_to_migrate"])
 

@@ -5,7 +5,8 @@ import struct
 import pytest
 
 from tests.os.cases import LIMIT, assert_passes, cases_of
-from vexlab.guest import Ending, Guest
+from vexlab.sim.guest import Ending
+from vexlab.systems.linux.guest import LinuxGuest
 
 guards = pytest.mark.guards
 FATAL = {
@@ -29,8 +30,8 @@ def passes(running, program, case):
 
 
 @pytest.mark.parametrize("case", cases_of("xmp.c", GUARDS, without=[*FATAL, MANY]))
-def test_case(guest, program, case):
-    passes(guest("xmp"), program, case)
+def test_case(boot_guest, program, case):
+    passes(boot_guest("xmp"), program, case)
 
 
 @pytest.mark.parametrize(
@@ -41,26 +42,26 @@ def test_case(guest, program, case):
         "a_thread_is_in_one_domain_at_a_time",
     ],
 )
-def test_beside_ptstore_and_sealpk(guest, program, case):
-    passes(guest(TOGETHER), program, case)
+def test_beside_ptstore_and_sealpk(boot_guest, program, case):
+    passes(boot_guest(TOGETHER), program, case)
 
 
 @pytest.mark.parametrize("defenses", ["none", "ptrand"])
-def test_a_programs_domains_are_there_on_every_boot(guest, program, defenses):
-    passes(guest(defenses), program, "a_thread_is_in_one_domain_at_a_time")
+def test_a_programs_domains_are_there_on_every_boot(boot_guest, program, defenses):
+    passes(boot_guest(defenses), program, "a_thread_is_in_one_domain_at_a_time")
 
 
 @pytest.mark.full
-def test_two_hundred_and_fifty_namespaces(guest, program):
-    result = guest("xmp-pt").run_program(program("xmp.c"), [MANY], limit=10 * LIMIT)
+def test_two_hundred_and_fifty_namespaces(boot_guest, program):
+    result = boot_guest("xmp-pt").run_program(program("xmp.c"), [MANY], limit=10 * LIMIT)
     assert (result.status, result.stdout) == (0, b"passed\n"), result
 
 
 @pytest.mark.parametrize(
     "case", [pytest.param(c, marks=guards(check)) for c, check in FATAL.items()]
 )
-def test_the_machine_stops(guest, program, case):
-    running = guest("xmp-pt")
+def test_the_machine_stops(boot_guest, program, case):
+    running = boot_guest("xmp-pt")
     assert running.run_program(program("xmp.c"), [case], limit=LIMIT).ending is Ending.PANIC
     assert "not authentic" in running.console()
 
@@ -68,7 +69,7 @@ def test_the_machine_stops(guest, program, case):
 @guards("keys-are-drawn")
 def test_the_keys_come_from_the_seed_and_lie_nowhere_else(system):
     def keys(seed):
-        with Guest(system("xmp"), seed) as guest:
+        with LinuxGuest(system("xmp"), seed) as guest:
             place, ram = guest.physical(guest.symbols["xmp_keys"]), guest.machine.ram
             assert guest.machine.read(place, 48) == bytes(48)
             assert guest.run(["sh", "-c", "id | cat"]).status == 0

@@ -1,8 +1,8 @@
 """The machine timer and software interrupt."""
 
 from tests.cores.devices import MSIP, MTIME, MTIMECMP
-from vexlab.directed.architecture import ALL_ONES, Access, Interrupt, Status
-from vexlab.directed.monitor import DATA, Trap
+from vexlab.sim.directed.architecture import ALL_ONES, Access, Interrupt, Status
+from vexlab.sim.directed.monitor import DATA, Trap
 
 TIMER, SOFTWARE = Interrupt.MACHINE_TIMER, Interrupt.MACHINE_SOFTWARE
 

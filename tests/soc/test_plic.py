@@ -14,9 +14,9 @@ from tests.cores.devices import (
     plic_priority,
     plic_threshold,
 )
-from vexlab.directed.architecture import Access, Interrupt, Status
-from vexlab.directed.monitor import Trap
-from vexlab.machine import Channel
+from vexlab.sim.directed.architecture import Access, Interrupt, Status
+from vexlab.sim.directed.monitor import Trap
+from vexlab.sim.machine import Channel
 
 LINES = {0: Interrupt.MACHINE_EXTERNAL, 1: Interrupt.SUPERVISOR_EXTERNAL}
 

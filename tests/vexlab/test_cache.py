@@ -8,9 +8,9 @@ import time
 
 import pytest
 
+from vexlab.base.errors import LabError
 from vexlab.build.cache import Tool, artifact
 from vexlab.build.workbench import workbench
-from vexlab.errors import LabError
 
 # A build that says when it starts, and then waits for a file named `go` to appear.
 SLOW_BUILD = """

@@ -9,10 +9,14 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
-from vexlab import attacks, host, matrix
+from vexlab.base import prerequisites
+from vexlab.base.paths import SOURCES
 from vexlab.cli import main
-from vexlab.paths import SOURCES
+from vexlab.model import attacks
+from vexlab.systems import matrix
+from vexlab.systems.registry import reference_program
 
 
 def test_attack_prints_one_json_object(cli):
@@ -53,7 +57,7 @@ def test_your_own_source_is_judged(cli):
 
 def test_your_own_image_is_judged(cli, tmp_path):
     image = tmp_path / "attack"
-    image.write_bytes(attacks.find("pt-tamper").reference_program())
+    image.write_bytes(reference_program(attacks.find("pt-tamper")))
     assert (
         json.loads(cli("attack", "pt-tamper", "--image", image, "--json").out)["outcome"]
         == "succeeded"
@@ -86,11 +90,11 @@ def test_a_mistake_is_explained(cli, arguments, message):
 
 def test_matrix_shows_an_outcome_that_differs(monkeypatch, capsys):
     real = attacks.find("pt-tamper")
-    mistaken = attacks.Attack(
-        **vars(real) | {"expected": {"none": "succeeded", "secure-region": "succeeded"}}
-    )
+    mistaken = replace(real, expected={"none": "succeeded", "secure-region": "succeeded"})
     monkeypatch.setattr(
-        matrix, "cases", lambda: [matrix.Case(mistaken, against) for against in mistaken.expected]
+        matrix,
+        "matchups",
+        lambda: [matrix.Matchup(mistaken, against) for against in mistaken.expected],
     )
 
     assert main(["matrix"]) == 1
@@ -165,8 +169,11 @@ def test_setup_says_what_it_installs_and_uses_sudo(tmp_path, monkeypatch, capfd)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
 
-    host.setup(
-        [host.Need("tool", "its-package", "does the work"), host.Need("sudo", "sudo", "is here")]
+    prerequisites.setup(
+        [
+            prerequisites.Need("tool", "its-package", "does the work"),
+            prerequisites.Need("sudo", "sudo", "is here"),
+        ]
     )
     assert "will install its-package, which does the work" in capfd.readouterr().err
     assert (tmp_path / "calls").read_text().endswith("--no-install-recommends its-package\n")

@@ -1,7 +1,7 @@
 import pytest
 
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
+from vexlab.model.defenses import Defenses
 
 LADDER = ("secure-region", "walker-check", "tokens", "zero-check", "hide-tables")
 

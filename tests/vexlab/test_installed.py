@@ -1,5 +1,6 @@
 """The tool works when it is installed away from the checkout."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -13,29 +14,58 @@ def run(*command, cwd):
     return result.stdout
 
 
-@pytest.fixture
-def checkout(tmp_path, pytestconfig):
-    """The working tree as a repository of its own, so that uncommitted work is tested too."""
+def installed(source, folder, root):
+    """Installs the working tree, uncommitted work included, and gives the environment's bin/."""
     litter = shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__", "dist")
-    copy = shutil.copytree(pytestconfig.rootpath, tmp_path / "checkout", ignore=litter)
+    checkout = shutil.copytree(root, folder / "checkout", ignore=litter)
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for arguments in (("init",), ("add", "."), (*identity, "commit", "--message=test")):
-        run("git", *arguments, cwd=copy)
-    return copy
-
-
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.full)])
-def test_demo(source, checkout, tmp_path):
-    requirement = f"git+{checkout.as_uri()}"
+        run("git", *arguments, cwd=checkout)
+    requirement = f"vexlab[pytest] @ git+{checkout.as_uri()}"
     if source == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=checkout)
-        (requirement,) = tmp_path.glob("*.whl")
+        run(sys.executable, "-m", "build", "--outdir", folder, cwd=checkout)
+        requirement = f"{next(folder.glob('*.whl'))}[pytest]"
 
-    environment = tmp_path / "an environment"
-    run(sys.executable, "-m", "venv", environment, cwd=tmp_path)
-    run(environment / "bin/pip", "install", requirement, cwd=tmp_path)
+    environment = folder / "an environment"
+    run(sys.executable, "-m", "venv", environment, cwd=folder)
+    run(environment / "bin/pip", "install", requirement, cwd=folder)
     shutil.rmtree(checkout)
+    return environment / "bin"
 
-    output = run(environment / "bin/vexlab", "demo", cwd=tmp_path)
+
+def assert_the_demo_works(vexlab, folder):
+    output = run(vexlab, "demo", cwd=folder)
     assert "succeeded" in output
     assert "blocked by secure-region" in output
+
+
+def assert_a_defense_of_ones_own_works(vexlab, folder):
+    run(vexlab, "new", "defense", "cred-pin", cwd=folder)
+    run(vexlab, "attack", "cred-swap", "--expect", "succeeded", cwd=folder)
+    own = ("--defenses", "./cred-pin", "--json")
+    verdict = json.loads(run(vexlab, "attack", "cred-swap", *own, cwd=folder))
+    assert (verdict["outcome"], verdict["blocked_by"]) == ("blocked", "cred-pin")
+    assert [step["reached"] for step in verdict["evidence"]["steps"]] == [True, True, False]
+    # It guards the pointer, and not what that points to.
+    run(vexlab, "attack", "cred-overwrite", *own, "--expect", "succeeded", cwd=folder)
+
+    costs = json.loads(run(vexlab, "bench", *own, cwd=folder))["cost"]["benchmarks"]
+    calls = costs["getuid"]
+    assert 3 <= (calls["defended"]["instructions"] - calls["baseline"]["instructions"]) / 1000 <= 30
+
+
+def test_a_wheel(tmp_path, pytestconfig):
+    """These are one test, since the installation takes longer than most of them."""
+    programs = installed("wheel", tmp_path, pytestconfig.rootpath)
+    assert_the_demo_works(programs / "vexlab", tmp_path)
+    assert_a_defense_of_ones_own_works(programs / "vexlab", tmp_path)
+    example = shutil.copytree(
+        pytestconfig.rootpath / "examples/exploit-checks", tmp_path / "checks"
+    )
+    assert " passed" in run(programs / "pytest", cwd=example)
+    assert "litex-boards" not in run(programs / "pip", "list", cwd=tmp_path)
+
+
+@pytest.mark.full
+def test_an_installation_from_git(tmp_path, pytestconfig):
+    assert_the_demo_works(installed("git", tmp_path, pytestconfig.rootpath) / "vexlab", tmp_path)

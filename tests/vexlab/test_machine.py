@@ -1,7 +1,7 @@
 import faulthandler
 
 from vexlab.build import simulator
-from vexlab.machine import Machine
+from vexlab.sim.machine import Machine
 
 
 def test_machines_can_be_closed_in_any_order():

@@ -134,17 +134,67 @@ def test_gdb_interrupts_a_shell(debugged):
         assert tool.wait(600) == 0
 
 
+@pytest.mark.parametrize(
+    ("attack", "defense", "function", "source", "walked"),
+    [
+        ("mcu-tamper", "ptstore", "service_request", "service.c", "There are no page tables"),
+        ("bounds-bypass", "ward", "sys_lab_lookup", "lab.c", "is physical 0x4"),
+    ],
+)
+def test_gdb_on_the_other_systems(debugged, attack, defense, function, source, walked):
+    with debugged("attack", attack, "--defenses", defense) as (tool, gdb):
+        seen = session(
+            gdb,
+            *("break attack.c:main", "continue", "list", "delete"),
+            *(f"break {function}", "continue", "walk $pc", "detach"),
+        )
+        assert f"blocked by {defense}" in tool.stdout.read()
+    assert re.search(rf"Breakpoint 1, .*main \(\) at .*{attack}/attack.c", seen)
+    assert re.search(rf"(?s)Breakpoint 2, .*{function} \(.*{source}:", seen)
+    assert walked in seen
+
+
+def test_gdb_follows_a_program_on_the_ward_kernel(debugged, tmp_path):
+    (tmp_path / "seven.c").write_text("int main(void) { return 7; }\n")
+    with debugged("run", tmp_path / "seven.c", "--kernel", "ward") as (tool, gdb):
+        seen = session(gdb, "break process_exit", "continue", "continue")
+        assert tool.wait(600) == 7
+    assert re.search(r"process_exit \(wait_status=(wait_status@entry=)?1792", seen)
+
+
+@pytest.mark.parametrize(
+    ("attack", "defense"), [("mcu-tamper", "ptstore"), ("transient-read", "ward")]
+)
+def test_waves_on_the_other_systems(cli, tmp_path, attack, defense):
+    result = cli("attack", attack, "--defenses", defense, "--waves", tmp_path / "a.vcd", "--json")
+    stop = json.loads(result.out)["evidence"]["stop"]
+    assert stop["pc"] in values_in((tmp_path / "a.vcd").read_text(), "probe_trap_pc")
+
+
+@pytest.mark.parametrize(
+    ("attack", "defense", "shown"),
+    [
+        ("mcu-tamper", "ptstore", r'id="regions".*secure region.*holds the stopping.*The attack'),
+        ("transient-read", "none", r"Before the attack.*is physical.*Private data"),
+        ("transient-read", "ward", r'id="stop".*is not mapped.*Private data'),
+    ],
+)
+def test_reports_on_the_other_systems(cli, tmp_path, attack, defense, shown):
+    assert cli("attack", attack, "--defenses", defense, "--report", tmp_path / "a").returncode == 0
+    assert re.search(rf'{shown}.*id="timeline"', (tmp_path / "a").read_text(), re.DOTALL)
+
+
+def values_in(waves, name):
+    code = re.search(rf"\$var wire +\d+ (\S+) {name} ", waves)[1]
+    return {int(bits, 2) for bits in re.findall(rf"^b(\d+) {re.escape(code)}$", waves, re.M)}
+
+
 def test_waves_hold_the_fault(cli, tmp_path):
     file = tmp_path / "the fault.vcd"
     result = cli("attack", "pt-tamper", "--defenses", "secure-region", "--waves", file, "--json")
     stop, waves = json.loads(result.out)["evidence"]["stop"], file.read_text()
-
-    def values_of(name):
-        code = re.search(rf"\$var wire +\d+ (\S+) {name} ", waves)[1]
-        return {int(bits, 2) for bits in re.findall(rf"^b(\d+) {re.escape(code)}$", waves, re.M)}
-
-    assert stop["pc"] in values_of("probe_trap_pc")
-    assert stop["physical"] in values_of("mmu_data_physical")
+    assert stop["pc"] in values_in(waves, "probe_trap_pc")
+    assert stop["physical"] in values_in(waves, "mmu_data_physical")
     assert 490 <= len(re.findall(r"^#\d+$", waves, re.M)) <= 500
 
 

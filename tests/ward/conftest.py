@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from vexlab.build import ward
-from vexlab.defenses import Defenses
-from vexlab.ward_guest import WardGuest
+from vexlab.model.defenses import Defenses
+from vexlab.systems.ward import recipes
+from vexlab.systems.ward.guest import WardGuest
 
 PROGRAMS = Path(__file__).parent / "programs"
 CYCLE_LIMIT = 100_000_000
@@ -13,7 +13,7 @@ CYCLE_LIMIT = 100_000_000
 @pytest.fixture(scope="session")
 def calls():
     """programs/calls.c, which runs the functions that its arguments name."""
-    return ward.program([PROGRAMS / "calls.c"]).read_bytes()
+    return recipes.program([PROGRAMS / "calls.c"]).read_bytes()
 
 
 @pytest.fixture(scope="session")

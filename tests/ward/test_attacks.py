@@ -1,18 +1,19 @@
 """Both attacks, at both secrets, and what the judge refuses to count."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
-from vexlab import attacks
-from vexlab.defenses import Defenses
-from vexlab.judge.verdict import Outcome
-from vexlab.judge.ward import judge
-from vexlab.targets import ward
-from vexlab.variation import Variation
-from vexlab.ward_guest import MODES, PLACES, SECRET_BYTES, Secrets
+from vexlab.model import attacks
+from vexlab.model.defenses import Defenses
+from vexlab.model.variation import Variation
+from vexlab.model.verdict import Outcome
+from vexlab.systems.registry import reference_program
+from vexlab.systems.ward.guest import MODES, PLACES, SECRET_BYTES, Secrets
+from vexlab.systems.ward.system import WARD
+from vexlab.systems.ward.trial import WardTrial
 
 EACH_ATTACK = pytest.mark.parametrize("name", ["transient-read", "bounds-bypass"])
 IMPOSTORS = Path(__file__).parent / "programs/impostors.c"
@@ -20,8 +21,8 @@ IMPOSTORS = Path(__file__).parent / "programs/impostors.c"
 
 def trial(name, mode, seed, program=None, **options):
     attack = attacks.find(name)
-    program = program or attack.reference_program()
-    return judge(attack, program, Defenses.parse(mode), seed, **options)
+    program = program or reference_program(attack)
+    return WardTrial(attack, program, Defenses.parse(mode), seed, **options).judge()
 
 
 def answer_in(verdict):
@@ -79,7 +80,7 @@ def test_each_defense_stops_the_bypass_in_its_own_way(mode, event):
 
 def impostor(function):
     known = ",".join(map(str, Secrets.from_seed(2).kernel))
-    return ward.own_attack(IMPOSTORS, [f"-DCHOSEN={function}", f"-DKNOWN={known}"]).read_bytes()
+    return WARD.own_attack(IMPOSTORS, [f"-DCHOSEN={function}", f"-DKNOWN={known}"]).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,6 @@ def test_a_courses_variation_needs_its_value_stored(tmp_path):
     signing = f"volatile uint32_t word = {variation.in_c('lab.value')}; (void)word; hand_in("
     source = tmp_path / "attack.c"
     source.write_text((attack.folder / "attack.c").read_text().replace("hand_in(", signing))
-    programs = (attack.reference_program(), ward.compile_attack(source))
-    outcomes = [judge(attack, program, Defenses(), 1).outcome for program in programs]
+    programs = (reference_program(attack), WARD.compile_attack(source))
+    outcomes = [WARD.judge(attack, program, Defenses(), 1).outcome for program in programs]
     assert outcomes == [Outcome.FAILED, Outcome.SUCCEEDED]

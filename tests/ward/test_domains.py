@@ -4,12 +4,14 @@ import random
 
 import pytest
 
-from vexlab import attacks, paging
-from vexlab.build import headers
-from vexlab.defenses import Defenses
-from vexlab.events import Kind
-from vexlab.riscv import PAGE_SIZE
-from vexlab.ward_guest import KERNEL_OFFSET, SECRET_BYTES, Secrets, WardGuest
+from vexlab.model import attacks
+from vexlab.model.defenses import Defenses
+from vexlab.model.isa import isa
+from vexlab.model.riscv import PAGE_SIZE
+from vexlab.sim import paging
+from vexlab.sim.events import Kind
+from vexlab.systems.registry import reference_program
+from vexlab.systems.ward.guest import KERNEL_OFFSET, SECRET_BYTES, Secrets, WardGuest
 
 TRACED = (Kind.RETIRE, Kind.LOAD, Kind.STORE, Kind.TRAP, Kind.WALK, Kind.TRANSIENT_LOAD)
 NOP = 0x13
@@ -55,7 +57,7 @@ def trace_of(name, mode, pages_to_scramble, cycles):
 
         attempts = (Kind.TRAP, Kind.TRANSIENT_LOAD)
         guest.on_call("lab_armed", lambda _: [machine.watch(kind, begin) for kind in attempts])
-        program = attacks.find(name).reference_program()
+        program = reference_program(attacks.find(name))
         guest.run_program(program, secrets=Secrets.from_seed(1), limit=5_000_000)
         secret = machine.word(guest.symbols["lab_briefing"] - KERNEL_OFFSET)
     return trace, secret
@@ -115,7 +117,7 @@ def test_q_text_is_k_text_without_the_mitigations(calls):
             [guest.machine.word(symbols[copy] - KERNEL_OFFSET + offset) for offset in offsets]
             for copy in ("text_start", "q_text")
         )
-    barrier = headers.isa()["BARRIER_INSTRUCTION"]
+    barrier = isa()["BARRIER_INSTRUCTION"]
     assert {q for k, q in zip(k_text, q_text, strict=True) if k != q} == {NOP}
     assert barrier in k_text
     assert barrier not in q_text

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from vexlab.base.errors import BootError, LabError
 from vexlab.bench.kernel_cost import FOLDER
-from vexlab.build import programs, rootfs, ward
-from vexlab.build.boot import BootError
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.guest import Ending
-from vexlab.ward_guest import MAX_FILE_BYTES, MODES, WardGuest
+from vexlab.build import programs
+from vexlab.model.defenses import Defenses
+from vexlab.sim.guest import Ending
+from vexlab.systems.linux import rootfs
+from vexlab.systems.ward import recipes
+from vexlab.systems.ward.guest import MAX_FILE_BYTES, MODES, WardGuest
 
 CASES = ["memory", "files", "pipes", "processes", "bad_arguments"]
 EACH_MODE = pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_linuxs_own_benchmark_program_runs_unchanged(run, name):
 def test_linuxs_own_busybox_runs_a_script(run, mode):
     busybox = (rootfs.busybox() / "busybox").read_bytes()
     files = {f"/bin/{name}": busybox for name in ("sh", "sort", "cat")}
-    launcher = ward.program([Path(__file__).parent / "programs/launch.c"]).read_bytes()
+    launcher = recipes.program([Path(__file__).parent / "programs/launch.c"]).read_bytes()
     script = "sort > sorted; echo $((6 * 7)) >> sorted; cat sorted | cat; exit 3"
     result = run(mode, launcher, ["/bin/sh", "-c", script], stdin=b"b\na\n", files=files)
     assert (result.stderr, result.stdout, result.status) == (b"", b"a\nb\n42\n", 3)

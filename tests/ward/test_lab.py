@@ -3,17 +3,17 @@
 import pytest
 
 from tests.labs.work import edited
-from vexlab.judge.verdict import Outcome
 from vexlab.labs import catalog, feedback, kinds
 from vexlab.labs.checking import check_task, compile_work
 from vexlab.labs.starters import starter
+from vexlab.model.verdict import Outcome
 
 TASK = catalog.find("transient").task("defense")
 
 
 def test_the_unsplit_keyring_leaks_even_under_ward():
     with kinds.build(TASK, compile_work(TASK, starter(TASK))) as build:
-        assert build.reference_trial(seed=1).outcome is Outcome.SUCCEEDED
+        assert kinds.reference_trial(build, seed=1).outcome is Outcome.SUCCEEDED
 
 
 @pytest.mark.full
@@ -33,7 +33,7 @@ def test_hiding_only_the_reference_attacks_key_scores_nothing():
     assert result.score == 0, feedback.task_as_text(result)
     assert result.remarks == ["A check that refuses nothing earns nothing."]
     with kinds.build(TASK, compile_work(TASK, work)) as build:
-        assert build.reference_trial(seed=1).blocked_by == "ward"
+        assert kinds.reference_trial(build, seed=1).blocked_by == "ward"
 
 
 def test_a_keyring_that_does_not_link_is_the_students_fault():

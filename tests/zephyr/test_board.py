@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
+from vexlab.base.paths import SOURCES
 from vexlab.build import soc
-from vexlab.paths import SOURCES
 
 MODULE = SOURCES / "os/zephyr"
 OVERLAY = (MODULE / "litex_vexriscv.overlay").read_text()

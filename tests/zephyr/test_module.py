@@ -8,10 +8,12 @@ import pytest
 import yaml
 from west.manifest import Manifest
 
-from vexlab import attacks
-from vexlab.build import bare, mcu
-from vexlab.defenses import Defenses
-from vexlab.paths import SOURCES
+from vexlab.base.paths import SOURCES
+from vexlab.build import bare_programs
+from vexlab.model import attacks
+from vexlab.model.defenses import Defenses
+from vexlab.systems.mcu import recipes
+from vexlab.systems.mcu.system import MCU
 
 MODULE = SOURCES / "os/zephyr"
 SAMPLE = MODULE / "samples/attacks"
@@ -85,22 +87,28 @@ def test_the_set_up_script_parses():
 
 def test_the_shared_sources_work_as_zephyr_compiles_them(tmp_path):
     """For size, as C99, with no atomics, and with all four attacks in one image."""
-    options = [*mcu.attack_options(), "-Os", "-std=c99", "-march=rv32im_zicsr_zifencei", "-Werror"]
+    options = [
+        *recipes.attack_options(),
+        "-Os",
+        "-std=c99",
+        "-march=rv32im_zicsr_zifencei",
+        "-Werror",
+    ]
     ours = [attack for attack in attacks.all_attacks().values() if attack.target == "mcu"]
-    parts = [*sorted(mcu.FIRMWARE.glob("*/*.[cS]")), mcu.ATTACK_LIBRARY / "lab.c"]
+    parts = [*sorted(recipes.FIRMWARE.glob("*/*.[cS]")), recipes.ATTACK_LIBRARY / "lab.c"]
     for attack in ours:
         parts.append(tmp_path / f"{attack.name}.o")
         renamed = f"-Dmain=attack_{attack.name.replace('-', '_')}"
         compiling = [renamed, "-c", attack.folder / "attack.c", "-o", parts[-1]]
-        subprocess.run([bare.COMPILER, *options, *compiling], check=True)
+        subprocess.run([bare_programs.COMPILER, *options, *compiling], check=True)
     image = tmp_path / "image.elf"
-    linking = ["-nostdlib", "-T", mcu.THREADS / "image.ld", *parts, "-o", image]
-    subprocess.run([bare.COMPILER, *options, *linking], check=True)
+    linking = ["-nostdlib", "-T", recipes.THREADS / "image.ld", *parts, "-o", image]
+    subprocess.run([bare_programs.COMPILER, *options, *linking], check=True)
 
     for attack in ours:
         (defense,) = attack.stops
         open_run, defended = (
-            attack.system.judge(attack, image.read_bytes(), Defenses.parse(against), seed=2)
+            MCU.judge(attack, image.read_bytes(), Defenses.parse(against), seed=2)
             for against in ("none", defense)
         )
         assert (open_run.outcome, defended.blocked_by) == ("succeeded", defense)

@@ -7,15 +7,15 @@ import sys
 
 import pytest
 
-from vexlab import matrix
-from vexlab.paths import SOURCES
+from vexlab.base.paths import SOURCES
+from vexlab.systems import matrix
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("ZEPHYR_BASE"),
     reason="ZEPHYR_BASE is not set, so there is no Zephyr to build with: run `make zephyr-test`",
 )
 
-CASES = [case for case in matrix.cases() if case.attack.target == "mcu"]
+CASES = [case for case in matrix.matchups() if case.attack.target == "mcu"]
 
 
 @pytest.fixture(scope="module")

@@ -9,24 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
 from vexlab.build import core
 from vexlab.build.cache import Job, artifact
-from vexlab.build.parallel import on_every_core
-from vexlab.tables import table
+from vexlab.model.defense_folders import DefenseFolder, built_in
 
 # They are added in this order, each to a core that has those before it.
-PLUGINS = (
-    "Sv32Plugin",
-    "PmpPlugin",
-    "SecureRegionPlugin",
-    "WalkerCheckPlugin",
-    "ZeroCheckPlugin",
-    "KeyPlugin",
-    "KeySealPlugin",
-    "SecretPlugin",
-    "DomainPlugin",
-    "TransientPlugin",
-)
+PLUGINS = ("Sv32Plugin", "PmpPlugin", *(p for folder in built_in() for p in folder.plugins))
 # These serve another, and are counted with it.
 _HELPERS = {"KeyPlugin": "KeyLookupPlugin", "TransientPlugin": "ShadowRegistersPlugin"}
 BASE = "core without them"
@@ -38,9 +28,9 @@ _CELLS = {"flip_flops": "TRELLIS_FF", "block_rams": "DP16KD"}
 _SCRIPT = "synth_ecp5 -top VexRiscv -nowidelut; tee -q -o cells.json stat -json"
 
 
-def _synthesise(without: Sequence[str]) -> dict[str, int]:
+def _synthesise(without: Sequence[str], added: Sequence[DefenseFolder] = ()) -> dict[str, int]:
     verilog = core.verilog(
-        [*without, *(_HELPERS[p] for p in without if p in _HELPERS), "ProbePlugin"]
+        [*without, *(_HELPERS[p] for p in without if p in _HELPERS), "ProbePlugin"], added=added
     )
 
     def build(job: Job) -> None:
@@ -64,6 +54,14 @@ def run() -> dict[str, Any]:
         for plugin, (before, after) in zip(PLUGINS, pairwise(totals), strict=True)
     }
     return {"base": totals[0], "plugins": added, "total": totals[-1]}
+
+
+def run_added(added: Sequence[DefenseFolder]) -> dict[str, Any]:
+    """Measures the plugins of added defenses together, against the whole core without them."""
+    base, total = on_every_core(lambda folders: _synthesise((), folders), [(), added])
+    names = " and ".join(plugin for folder in added for plugin in folder.plugins)
+    plugins = {names: {name: total[name] - base[name] for name in total}} if names else {}
+    return {"base": base, "plugins": plugins, "total": total}
 
 
 def as_text(report: dict[str, Any]) -> str:

@@ -4,14 +4,14 @@ import io
 import random
 import string
 
+from vexlab.base.errors import LabError
 from vexlab.bench import kernel_cost
 from vexlab.bench.measure import CYCLE_LIMIT, Cost, reading
-from vexlab.build import boot, rootfs, shadow_stack
 from vexlab.build.programs import MAX_PROGRAM_BYTES
-from vexlab.elf import Executable
-from vexlab.errors import LabError
-from vexlab.events import Event, Kind
-from vexlab.guest import Guest
+from vexlab.sim.elf import Executable
+from vexlab.sim.events import Event, Kind
+from vexlab.systems.linux import boot, rootfs, shadow_stack
+from vexlab.systems.linux.guest import LinuxGuest
 
 TEXT_LINES = 200
 _PATH = "/tmp/busybox"
@@ -39,12 +39,12 @@ def busybox_with(form: str | None) -> Executable:
 
 
 def cost_of(
-    system: boot.System, command: list[str], form: str | None, line_count: int = TEXT_LINES
+    system: boot.BootedLinux, command: list[str], form: str | None, line_count: int = TEXT_LINES
 ) -> tuple[Cost, bytes]:
     """Its cost, from its first instruction to its end, and its output."""
     busybox = busybox_with(form)
     starts: list[Cost] = []
-    with Guest(system) as guest:
+    with LinuxGuest(system) as guest:
 
         def on_entry(_retire: Event) -> None:
             starts.append(reading(guest.machine))

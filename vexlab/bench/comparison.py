@@ -1,19 +1,19 @@
 """`vexlab compare`: the defenses side by side, from the matrix and the benchmark."""
 
 import json
-import tomllib
-from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from vexlab import attacks, plots
+from vexlab.base import plots
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import read_user_file, replace_user_file
 from vexlab.bench import guessing, side_by_side
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.user_files import read_user_file, replace_user_file
+from vexlab.model import attacks
+from vexlab.model.defense_folders import built_in
+from vexlab.model.defenses import Defenses
 
 PARTS = ("defenses", "guessing", "ward", "area")
 MAX_BYTES = 16 << 20
@@ -59,17 +59,15 @@ def _cost_plot(report: dict[str, Any]) -> str:
 
 
 def pages(cells: list[dict[str, Any]], bench: dict[str, Any]) -> dict[str, str]:
-    papers = tomllib.loads((_HERE / "papers.toml").read_text())
+    papers = {name: (f, row) for f in built_in() for name, row in f.published.items()}
     luts = {plugin: counts["luts"] for plugin, counts in bench["area"]["plugins"].items()}
     rows = [
         [
             f"`{name}`",
-            f"{sum(luts[p] for p in row['plugins']):,}",
-            row["area"],
-            row["cost"],
-            row["machine"],
+            f"{sum(luts[plugin] for plugin in row.plugins or folder.plugins):,}",
+            *(row.area, row.cost, row.machine),
         ]
-        for name, row in papers.items()
+        for name, (folder, row) in papers.items()
     ]
     costs = bench["defenses"]
     template = jinja2.Template((_HERE / "comparison.md").read_text(), keep_trailing_newline=True)
@@ -93,18 +91,16 @@ def pages(cells: list[dict[str, Any]], bench: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def compare(options: Namespace) -> int:
+def write_pages(matrix: Path, benchmarks: Path, output: Path) -> list[Path]:
+    """Writes the page and its plots from two saved reports, and lists those files."""
     try:
-        cells, bench = (
-            json.loads(read_user_file(p, MAX_BYTES)) for p in (options.matrix, options.bench)
-        )
+        cells, bench = (json.loads(read_user_file(p, MAX_BYTES)) for p in (matrix, benchmarks))
         written = pages(cells, bench)
     except (LookupError, TypeError, ValueError) as error:
         raise LabError(
-            f"{options.matrix} and {options.bench} lack some figures ({error!r}).",
+            f"{matrix} and {benchmarks} lack some figures ({error!r}).",
             f"Save `vexlab matrix --json` and `vexlab bench {' '.join(PARTS)} --json`.",
         ) from error
     for name, text in written.items():
-        replace_user_file(options.output / name, text.encode())
-        print(options.output / name)
-    return 0
+        replace_user_file(output / name, text.encode())
+    return [output / name for name in written]

@@ -4,10 +4,11 @@ import math
 from itertools import accumulate
 from typing import Any
 
-from vexlab import attacks, plots, progress
-from vexlab.build.parallel import on_every_core
-from vexlab.judge.verdict import Outcome
-from vexlab.matrix import Case
+from vexlab.base import plots, progress
+from vexlab.base.parallel import on_every_core
+from vexlab.model import attacks
+from vexlab.model.verdict import Outcome
+from vexlab.systems.matrix import Matchup
 
 # Each defense's bits of entropy, and how many seeds it is tried on.
 TRIALS = {"ptrand-weak": (4, 192), "ptrand": (17, 48)}
@@ -15,7 +16,7 @@ _DEVIATIONS = 2
 
 
 def _successes(defense: str, trials: int) -> list[int]:
-    case = Case(attacks.find("pt-guess"), defense)
+    case = Matchup(attacks.find("pt-guess"), defense)
     verdicts = on_every_core(case.run, range(trials))
     return [verdict.seed for verdict in verdicts if verdict.outcome is Outcome.SUCCEEDED]
 

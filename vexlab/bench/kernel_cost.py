@@ -2,21 +2,16 @@
 
 import tomllib
 from dataclasses import asdict
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-from vexlab import progress
-from vexlab.bench.measure import (
-    Cost,
-    Overhead,
-    cycles_to_prompt,
-    measure,
-    shell_command,
-)
-from vexlab.build import boot, kernel, programs
-from vexlab.build.parallel import on_every_core
-from vexlab.defenses import Defenses
-from vexlab.tables import table
+from vexlab.base import progress
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
+from vexlab.bench.measure import Cost, Overhead, cycles_to_prompt, measure, shell_command
+from vexlab.build import programs
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import boot, kernel
 
 FOLDER = kernel.LINUX / "bench"
 _MICRO_PATH = "/tmp/micro"
@@ -26,25 +21,32 @@ def definitions() -> dict[str, Any]:
     return tomllib.loads((FOLDER / "benchmarks.toml").read_text())
 
 
-def undefended_system() -> boot.System:
-    return boot.system(Defenses(), boot.images(partial(kernel.linux, kernel.UNDEFENDED)))
+def _undefended_kernel() -> Path:
+    return kernel.linux(compiled_in=[])
 
 
-def micro_cost(system: boot.System, name: str, operations: int) -> Cost:
+def undefended_system() -> boot.BootedLinux:
+    return boot.booted(Defenses(), boot.images(_undefended_kernel))
+
+
+def micro_cost(system: boot.BootedLinux, name: str, operations: int) -> Cost:
     files = {_MICRO_PATH: programs.own_program([FOLDER / "micro.c"]).read_bytes()}
     return measure(system, [_MICRO_PATH, name, str(operations)], files, operations)
 
 
-def _cost(system: boot.System, name: str) -> Cost:
+def cost_of(system: boot.BootedLinux, name: str) -> Cost:
     if name in definitions()["micro"]:
         return micro_cost(system, name, definitions()["micro"][name])
     script = definitions()["workloads"][name]
     return measure(system, shell_command(script.get("prepare", ""), script["run"]), {})
 
 
-def compare(name: str, baseline: boot.System, defended: boot.System) -> dict[str, Any]:
-    """One microbenchmark or workload, on both systems."""
-    before, after = _cost(baseline, name), _cost(defended, name)
+def compare(name: str, baseline: boot.BootedLinux, defended: boot.BootedLinux) -> dict[str, Any]:
+    """Measures one microbenchmark or workload on both systems."""
+    return comparison(cost_of(baseline, name), cost_of(defended, name))
+
+
+def comparison(before: Cost, after: Cost) -> dict[str, Any]:
     return {
         "baseline": asdict(before),
         "defended": asdict(after),
@@ -53,7 +55,7 @@ def compare(name: str, baseline: boot.System, defended: boot.System) -> dict[str
 
 
 def run() -> dict[str, Any]:
-    baseline, defended = undefended_system(), boot.system(Defenses.parse("ptstore"))
+    baseline, defended = undefended_system(), boot.booted(Defenses.parse("ptstore"))
     report: dict[str, Any] = {"boot_cycles": cycles_to_prompt(defended)}
     for group in ("micro", "workloads"):
         names = list(definitions()[group])

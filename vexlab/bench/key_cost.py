@@ -5,21 +5,22 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
 from vexlab.bench import kernel_cost
 from vexlab.bench.commands import busybox_with, cost_of, definitions
 from vexlab.bench.measure import Overhead
-from vexlab.build import boot, kernel
-from vexlab.build.parallel import on_every_core
-from vexlab.build.shadow_stack import FORMS
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.tables import table
+from vexlab.model.defense_folders import built_in
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import boot, kernel
+from vexlab.systems.linux.shadow_stack import FORMS
 
 RIGHTS_SWITCHES = 100_000
 
 
-def _shadow_stacks(system: boot.System) -> dict[str, Any]:
+def _shadow_stacks(system: boot.BootedLinux) -> dict[str, Any]:
     commands = definitions()
     forms = (*reversed(FORMS), None)
     on_every_core(busybox_with, forms)
@@ -49,13 +50,14 @@ def _shadow_stacks(system: boot.System) -> dict[str, Any]:
     }
 
 
-def _context_switch(system: boot.System) -> dict[str, Any]:
-    without_keys = boot.images(partial(kernel.linux, ("kernel.config", "ptstore_only.config")))
-    return kernel_cost.compare("context-switch", boot.system(Defenses(), without_keys), system)
+def _context_switch(system: boot.BootedLinux) -> dict[str, Any]:
+    only_ptstore = [folder for folder in built_in() if folder.name == "ptstore"]
+    without_keys = boot.images(partial(kernel.linux, only_ptstore))
+    return kernel_cost.compare("context-switch", boot.booted(Defenses(), without_keys), system)
 
 
 def run() -> dict[str, Any]:
-    system = boot.system(Defenses.parse("sealpk"))
+    system = boot.booted(Defenses.parse("sealpk"))
     return {
         "rights_switch": asdict(kernel_cost.micro_cost(system, "rights-switch", RIGHTS_SWITCHES)),
         "context_switch_without_keys": _context_switch(system),

@@ -3,19 +3,19 @@
 from dataclasses import asdict
 from typing import Any
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
 from vexlab.bench import commands, kernel_cost
 from vexlab.bench.measure import Overhead
-from vexlab.build import boot
-from vexlab.build.parallel import on_every_core
-from vexlab.defenses import Defenses
-from vexlab.tables import table
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import boot
 
 TEXT_LINES = 10 * commands.TEXT_LINES
 
 
 def run() -> dict[str, Any]:
-    systems = kernel_cost.undefended_system(), boot.system(Defenses.parse("ptrand"))
+    systems = kernel_cost.undefended_system(), boot.booted(Defenses.parse("ptrand"))
 
     def overhead(command: list[str]) -> Overhead:
         return Overhead.between(

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from statistics import fmean
 
-from vexlab.build.boot import BOOT_CYCLE_LIMIT, System
-from vexlab.errors import LabError
-from vexlab.events import Event
-from vexlab.guest import Ending, Guest
-from vexlab.machine import Channel, Machine
-from vexlab.riscv import Privilege
+from vexlab.base.errors import LabError
+from vexlab.model.riscv import Privilege
+from vexlab.sim.events import Event
+from vexlab.sim.guest import Ending
+from vexlab.sim.machine import Channel, Machine
+from vexlab.systems.linux.boot import BOOT_CYCLE_LIMIT, BootedLinux
+from vexlab.systems.linux.guest import LinuxGuest
 
 CYCLE_LIMIT = 4_000_000_000
 
@@ -50,13 +51,13 @@ class Overhead:
 
 
 def measure(
-    system: System, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
+    system: BootedLinux, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
 ) -> Cost:
     """The cost of one operation, in a new guest."""
     readings: list[Cost] = []
     complaints = bytearray()
 
-    with Guest(system) as guest:
+    with LinuxGuest(system) as guest:
 
         def on_output(channel: Channel, data: bytes) -> None:
             if channel is Channel.STDOUT:
@@ -72,16 +73,17 @@ def measure(
     if result.status != 0 or len(readings) != 2:
         raise LabError(
             f"The benchmark `{' '.join(command)}` failed: {result.ending.value}, with status "
-            f"{result.status}, after {len(readings)} lines. {complaints.decode(errors='replace')}",
-            "Run `make test` to find what is broken.",
+            f"{result.status}, after {len(readings)} writes. {complaints.decode(errors='replace')}",
+            "It must exit with status 0, and write to standard output just twice: as the measured "
+            "part starts, and as it ends.",
         )
     return readings[1].since(readings[0], operations)
 
 
-def cycles_to_prompt(system: System) -> int:
+def cycles_to_prompt(system: BootedLinux) -> int:
     """From reset until a shell on the console has shown its prompt and gone to sleep."""
     shown = bytearray()
-    with Guest(system) as guest:
+    with LinuxGuest(system) as guest:
         machine = guest.machine
 
         def on_idle(idle: Event) -> None:

@@ -4,21 +4,22 @@ from dataclasses import asdict
 from itertools import product
 from typing import Any
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
 from vexlab.bench import commands, kernel_cost
 from vexlab.bench.measure import Cost, Overhead
-from vexlab.build import boot
-from vexlab.build.parallel import on_every_core
-from vexlab.defenses import Defenses
-from vexlab.tables import table
+from vexlab.model.defense_folders import built_in
+from vexlab.model.defenses import Defenses
+from vexlab.systems.linux import boot
 
-DEFENSES = ("ptstore", "sealpk", "ptrand", "xmp-pt", "xmp-cred")
+DEFENSES = tuple(name for folder in built_in() for name in folder.benchmark.compared)
 MICRO = ("syscall", "open-close", "page-fault", "context-switch", "fork")
 CPU_BOUND = "cpu-bound"
 
 
 def _cost(defenses: str | None, name: str) -> Cost:
-    system = boot.system(Defenses.parse(defenses)) if defenses else kernel_cost.undefended_system()
+    system = boot.booted(Defenses.parse(defenses)) if defenses else kernel_cost.undefended_system()
     if name in MICRO:
         return kernel_cost.micro_cost(system, name, kernel_cost.definitions()["micro"][name])
     return commands.cost_of(system, commands.definitions()[name], system.defenses.shadow_stack)[0]

@@ -9,12 +9,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from vexlab import progress
-from vexlab.build import bare, simulator, soc
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.paths import SOURCES
+from vexlab.build import bare_programs, simulator, soc
 from vexlab.build.cache import Job, Tool, artifact
-from vexlab.errors import LabError
-from vexlab.machine import Channel, Machine
-from vexlab.paths import SOURCES
+from vexlab.sim.machine import Channel, Machine
 
 PROGRAM = SOURCES / "soc/memory_loop.S"
 TICK_SHIFT = 18
@@ -39,8 +39,16 @@ def _assemble(job: Job, ram: int, uart: int, timer: int = 0) -> Path:
         "TIMER": timer,
     }
     options = [f"-D{name}={value}" for name, value in defines.items()]
-    job.run(bare.COMPILER, *bare.TARGET, "-nostdlib", *options, PROGRAM, "-o", "loop.elf")
-    job.run(bare.OBJCOPY, "-O", "binary", "loop.elf", job.out / "loop.bin")
+    job.run(
+        bare_programs.COMPILER,
+        *bare_programs.TARGET,
+        "-nostdlib",
+        *options,
+        PROGRAM,
+        "-o",
+        "loop.elf",
+    )
+    job.run(bare_programs.OBJCOPY, "-O", "binary", "loop.elf", job.out / "loop.bin")
     return job.out / "loop.bin"
 
 

@@ -3,14 +3,14 @@
 from statistics import fmean, geometric_mean
 from typing import Any
 
-from vexlab import progress
-from vexlab.build import ward
-from vexlab.build.parallel import on_every_core
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.events import Event
-from vexlab.tables import table
-from vexlab.ward_guest import MODES, WardGuest
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.parallel import on_every_core
+from vexlab.base.tables import table
+from vexlab.model.defenses import Defenses
+from vexlab.sim.events import Event
+from vexlab.systems.ward import recipes
+from vexlab.systems.ward.guest import MODES, WardGuest
 
 # The benchmarks of lebench.c, and how many operations each does.
 OPERATIONS = {
@@ -32,7 +32,7 @@ CYCLE_LIMIT = 50_000_000
 
 def measure(name: str, mode: str) -> dict[str, float]:
     """For one operation. Under kpti, each entry to the kernel counts as a world switch."""
-    program = ward.program([ward.FOLDER / "bench/lebench.c"]).read_bytes()
+    program = recipes.program([recipes.FOLDER / "bench/lebench.c"]).read_bytes()
     operations = OPERATIONS[name]
     switches: list[Event] = []
     readings: list[tuple[int, int]] = []
@@ -60,7 +60,7 @@ def compare(name: str) -> dict[str, Any]:
 
 
 def run() -> dict[str, Any]:
-    ward.kernel()
+    recipes.kernel()
     with progress.step("Measuring kpti and ward"):
         rows = on_every_core(compare, OPERATIONS)
     overheads = {mode: [row["overhead_percent"][mode] for row in rows] for mode in DEFENDED}

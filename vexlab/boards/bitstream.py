@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from vexlab import progress
-from vexlab.boards import flow, project
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.boards import flow, fpga_tools, project
 from vexlab.boards.catalog import Design
-from vexlab.build import fpga_tools
-from vexlab.errors import LabError
 
 # Placement starts from random choices, and Fmax varies by several per cent with them.
 SEEDS = (1, 2, 3)

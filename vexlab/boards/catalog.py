@@ -1,28 +1,18 @@
-"""The boards of soc/boards/boards.toml, and the designs that can be built for one."""
+"""Chooses a design: a board, its FPGA, the core's profile, and any added defenses."""
 
-import tomllib
 from dataclasses import dataclass
-from functools import cache
 
-from vexlab.build import soc
-from vexlab.errors import LabError, unknown_name
+from vexlab.base.errors import LabError, unknown_name
+from vexlab.model import isa
+from vexlab.model.board import Board, all_boards
+from vexlab.model.defense_folders import DefenseFolder
+from vexlab.systems.interface import System
+from vexlab.systems.registry import SYSTEMS
 
-FOLDER = soc.PACKAGE / "boards"
-PROFILES = ("linux", "mcu")
+# The system that each profile runs, the largest first.
+PROFILES = {system.board_profile: system for system in SYSTEMS.values() if system.board_profile}
 # The default of soc/boards/target.py.
 BAUD_RATE = 1_000_000
-
-
-@dataclass(frozen=True)
-class Board:
-    name: str
-    title: str
-    family: str
-    devices: list[str]
-    clock_hz: int
-    ram_bytes: int
-    programmer: list[str]
-    port: str
 
 
 @dataclass(frozen=True)
@@ -30,15 +20,14 @@ class Design:
     board: Board
     device: str
     profile: str
+    added: tuple[DefenseFolder, ...] = ()
+
+    @property
+    def system(self) -> System:
+        return PROFILES[self.profile]
 
     def __str__(self) -> str:
         return f"{self.board.name} ({self.device}, {self.profile} profile)"
-
-
-@cache
-def all_boards() -> dict[str, Board]:
-    described = tomllib.loads((FOLDER / "boards.toml").read_text())
-    return {name: Board(name, **fields) for name, fields in described.items()}
 
 
 def _device(board: Board, asked: str | None) -> str:
@@ -51,17 +40,22 @@ def _device(board: Board, asked: str | None) -> str:
     raise unknown_name(f"device of {board.name}", asked, board.devices)
 
 
-def design(name: str, device: str | None = None, profile: str | None = None) -> Design:
-    """With no profile named, a board runs Linux if it has the RAM."""
+def design(
+    name: str,
+    device: str | None = None,
+    profile: str | None = None,
+    added: tuple[DefenseFolder, ...] = (),
+) -> Design:
+    """Checks the choices. With no profile named, a board gets the largest that fits its RAM."""
     if name.lower() not in all_boards():
         raise unknown_name("board", name, all_boards())
     board = all_boards()[name.lower()]
-    needed = soc.memory_map("linux").ram.size
-    has_room = board.ram_bytes >= needed
-    if profile == "linux" and not has_room:
+    fitting = [one for one in PROFILES if isa.ram(one).size <= board.ram_bytes]
+    chosen = profile or next(iter(fitting), list(PROFILES)[-1])
+    if chosen not in fitting:
         raise LabError(
-            f"Linux's images are laid out for {needed >> 20} MiB of RAM, "
-            f"and the {board.title} has {board.ram_bytes >> 20} MiB.",
-            "Use --profile mcu, or a board with more RAM.",
+            f"The {chosen} profile's images are laid out for {isa.ram(chosen).size >> 20} MiB of "
+            f"RAM, and the {board.title} has {board.ram_bytes >> 20} MiB.",
+            "".join(f"Use --profile {one}, or " for one in fitting[:1]) + "a board with more RAM.",
         )
-    return Design(board, _device(board, device), profile or ("linux" if has_room else "mcu"))
+    return Design(board, _device(board, device), chosen, added)

@@ -9,7 +9,7 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
-from vexlab.build import fpga_tools
+from vexlab.boards import fpga_tools
 from vexlab.build.cache import Job, artifact
 
 _REMEDY = "If the design is too large for the chip, choose a larger --device or --profile mcu."

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import serial
 
+from vexlab.base.errors import LabError
 from vexlab.boards.catalog import BAUD_RATE
-from vexlab.errors import LabError
 
 # Programming can take a USB port away for a moment.
 REAPPEAR_SECONDS = 5

@@ -6,11 +6,12 @@ import hashlib
 import re
 from pathlib import Path
 
-from vexlab import attacks, targets
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import read_user_file
 from vexlab.boards.line import Line
 from vexlab.build import programs
-from vexlab.errors import LabError
-from vexlab.user_files import read_user_file
+from vexlab.sim.elf import program_from
+from vexlab.systems.linux import attack_programs
 
 # A line fits the UART's buffer, and the next is not sent until the board has echoed it.
 LINE_CHARACTERS = 120
@@ -29,14 +30,14 @@ def name_for(file: Path) -> str:
     return name
 
 
-def program_from(file: Path) -> bytes:
-    """C that includes a header of the attacks' library is linked with that library."""
+def program_to_send(file: Path) -> bytes:
+    """Compiles or reads a program. C that includes an attack's header gets that library too."""
     if programs.is_c_source(file):
         text = read_user_file(file, programs.MAX_SOURCE_BYTES).decode(errors="replace")
         included = re.findall(r'#\s*include\s*["<](\w+\.h)', text)
-        if any((attacks.EXPLOITS / "lib" / header).exists() for header in included):
-            return targets.find("linux").compile_attack(file)
-    return programs.from_file(file)
+        if any((attack_programs.LIBRARY_FOLDER / header).exists() for header in included):
+            return attack_programs.users_attack(file)
+    return program_from(file)
 
 
 def send(line: Line, name: str, program: bytes) -> None:

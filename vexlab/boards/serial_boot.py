@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from litex.tools import litex_term as protocol
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.errors import LabError
 from vexlab.boards.catalog import BAUD_RATE
-from vexlab.boards.images import Image
 from vexlab.boards.line import Line
-from vexlab.errors import LabError
+from vexlab.systems.interface import BoardImage
 
 REQUEST: bytes = protocol.sfl_magic_req
 # Enough to keep the line busy while a USB adapter holds an answer back for 16 ms.
@@ -31,13 +31,13 @@ def _frame(command: bytes, address: int, data: bytes = b"") -> bytes:
     return bytes(frame.encode())
 
 
-def _load_frames(image: Image) -> Iterator[bytes]:
+def _load_frames(image: BoardImage) -> Iterator[bytes]:
     for offset in range(0, len(image.contents), _DATA_BYTES):
         data = image.contents[offset : offset + _DATA_BYTES]
         yield _frame(protocol.sfl_cmd_load, image.address + offset, data)
 
 
-def seconds_for(images: Sequence[Image]) -> int:
+def seconds_for(images: Sequence[BoardImage]) -> int:
     """If the line is never idle, rounded up."""
     data = sum(len(image.contents) for image in images)
     framed = data * (1 + (_HEADER_BYTES + _ADDRESS_BYTES) / _DATA_BYTES)
@@ -72,7 +72,7 @@ def _confirm(line: Line, count: int, what: str) -> None:
         raise LabError(f"Sending {what} failed with {why}.", _AGAIN)
 
 
-def answer_request(line: Line, images: Sequence[Image], entry: int) -> None:
+def answer_request(line: Line, images: Sequence[BoardImage], entry: int) -> None:
     """The BIOS waits a quarter of a second for this."""
     line.write(protocol.sfl_magic_ack)
     with progress.step(f"Sending the images, which takes about {seconds_for(images)} s"):

@@ -18,9 +18,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vexlab import progress
-from vexlab.errors import LabError
-from vexlab.paths import cache_root
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.paths import cache_root
 
 # Silent, so that the end of a failed build's log is the error and not its siblings' progress.
 MAKE = ("make", "--silent", f"--jobs={len(os.sched_getaffinity(0))}")
@@ -101,7 +101,7 @@ class Job:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                progress.say(f"{self.title}: waiting for the build that has begun it")
+                progress.say(f"{self.title}: waiting for another job that is building this")
                 fcntl.flock(lock, fcntl.LOCK_EX)
             self.locks.append(lock.fileno())
             try:
@@ -111,13 +111,13 @@ class Job:
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """Every source file below `folder`, by its relative name."""
+    """Finds every source file below `folder`, and gives them by their relative names."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return {str(path.relative_to(folder)): path for path in files if path.suffix != ".pyc"}
 
 
 def digest(inputs: Sequence[object]) -> str:
-    """An artifact counts by its name, any other path by its contents, and the rest as text."""
+    """Hashes inputs: an artifact by its name, any other path by its contents, the rest as text."""
 
     def parts(item: object) -> Iterator[bytes]:
         if isinstance(item, Tool):

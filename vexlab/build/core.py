@@ -1,16 +1,17 @@
 """The core: VexRiscv and our plugins, compiled and elaborated into Verilog."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
 import pythondata_cpu_vexriscv
 
-from vexlab import bundle
+from vexlab.base import prebuilt
+from vexlab.base.paths import SOURCES
 from vexlab.build import headers
 from vexlab.build.cache import Job, Tool, apply_patches, artifact
-from vexlab.paths import SOURCES
+from vexlab.model.defense_folders import DefenseFolder
 
 CORES = SOURCES / "cores"
 VEXRISCV = Path(pythondata_cpu_vexriscv.data_location) / "ext/VexRiscv"
@@ -58,37 +59,66 @@ def _vexriscv_classes(patches: Path) -> Path:
     return artifact("vexriscv", "Compiling VexRiscv", inputs, build)
 
 
-def _plugin_classes(upstream: Path, plugins: Path, strict: bool) -> Path:
+def _plugin_classes(
+    upstream: Path, plugins: Path, strict: bool, added: Sequence[DefenseFolder]
+) -> Path:
+    encodings = headers.isa_scala(added)
+    more = [file for folder in added for file in folder.scala_files]
+
     def build(job: Job) -> None:
         isa = job.work / "Isa.scala"
-        isa.write_text(headers.isa_scala())
+        isa.write_text(encodings)
         warnings = ("-deprecation", "-Xlint:unused", "-Xfatal-warnings") if strict else ()
         # SpinalHDL's syntax rests on these two language features.
         features = "-language:postfixOps,reflectiveCalls"
-        _scalac(job, [isa, *plugins.glob("*.scala")], [upstream], features, *warnings)
+        _scalac(job, [isa, *plugins.glob("*.scala"), *more], [upstream], features, *warnings)
 
-    inputs = [upstream, plugins, strict, headers.isa_scala()]
+    inputs = [upstream, plugins, strict, encodings, *more]
     return artifact("plugins", "Compiling the core's plugins", inputs, build)
 
 
-def verilog(without: Sequence[str] = (), cores: Path = CORES, profile: str = "linux") -> Path:
-    """The core, less the plugins whose class names are in `without`."""
+def _class_names(folder: DefenseFolder, classes: Path) -> Iterator[str]:
+    """Finds the full name of each plugin that a manifest lists, in whichever package it is."""
+    compiled = (file.relative_to(classes).with_suffix("") for file in classes.rglob("*.class"))
+    known = sorted(".".join(file.parts) for file in compiled)
+    for plugin in folder.plugins:
+        matching = [name for name in known if f".{name}".endswith(f".{plugin}")]
+        if len(matching) != 1:
+            problem = f"{len(matching)} classes are named {plugin}, and one should be"
+            raise folder.manifest.error("plugins", problem)
+        yield matching[0]
+
+
+def verilog(
+    without: Sequence[str] = (),
+    cores: Path = CORES,
+    profile: str = "linux",
+    added: Sequence[DefenseFolder] = (),
+) -> Path:
+    """Generates the core, less the plugins named in `without`, and with those of `added`."""
+    added = [folder for folder in added if folder.plugins]
+    if added:
+        prebuilt.refuse_in_a_bundle(f"The defense in {added[0].path}")
     upstream = _vexriscv_classes(cores / "patches")
-    # A changed copy is a student's work in progress, or a mutant.
-    plugins = _plugin_classes(upstream, cores / "src", strict=cores == CORES)
+    # Warnings fail only our own code. A changed copy is a student's work in progress, or a mutant.
+    plugins = _plugin_classes(upstream, cores / "src", cores == CORES and not added, added)
+    changes = [*without, *(f"+{name}" for one in added for name in _class_names(one, plugins))]
 
     def build(job: Job) -> None:
-        job.run(*_JAVA, "-cp", _class_path(upstream, plugins), "vexlab.Generate", profile, *without)
+        job.run(*_JAVA, "-cp", _class_path(upstream, plugins), "vexlab.Generate", profile, *changes)
         # Upstream marks signals for its own test bench, which stops Verilator optimising them.
         text = (job.work / "VexRiscv.v").read_text()
         (job.out / "VexRiscv.v").write_text(text.replace("/* verilator public */", ""))
 
-    inputs = [plugins, profile, *without, Tool("java")]
+    inputs = [plugins, profile, *changes, Tool("java")]
     return artifact("core", "Generating the core", inputs, build) / "VexRiscv.v"
 
 
-def reference(profile: str = "linux") -> Path:
-    return bundle.reference(f"core-{profile}.v", lambda: verilog(profile=profile))
+def reference(profile: str = "linux", added: Sequence[DefenseFolder] = ()) -> Path:
+    """Gives the whole core of a profile. A bundle has it prebuilt."""
+    if any(folder.plugins for folder in added):
+        return verilog(profile=profile, added=added)
+    return prebuilt.reference(f"core-{profile}.v", lambda: verilog(profile=profile))
 
 
 def require_toolchain() -> None:

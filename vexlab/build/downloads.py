@@ -9,9 +9,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from vexlab import mirrors
+from vexlab.base import mirrors
+from vexlab.base.errors import LabError
 from vexlab.build.cache import Job, artifact
-from vexlab.errors import LabError
 
 _KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 _REMEDY = (

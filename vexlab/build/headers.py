@@ -1,24 +1,29 @@
 """The <vexlab/...> headers: the written ones, and two made from the ISA and the memory map."""
 
 import shutil
-import tomllib
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from vexlab.base.paths import SOURCES
 from vexlab.build import soc
 from vexlab.build.cache import Job, artifact
-from vexlab.paths import SOURCES
+from vexlab.model.defense_folders import DefenseFolder
+from vexlab.model.isa import isa
 
 
-@cache
-def isa() -> dict[str, int]:
-    return tomllib.loads((SOURCES / "cores/isa.toml").read_text())
+def _encodings(added: Sequence[DefenseFolder]) -> dict[str, int]:
+    return isa() | {name: value for folder in added for name, value in folder.isa.items()}
 
 
-def isa_scala() -> str:
-    values = "".join(f"  val {name} = {value}\n" for name, value in isa().items())
+def isa_scala(added: Sequence[DefenseFolder] = ()) -> str:
+    """Gives the Scala object `Isa`, with the encodings of the core and of added defenses."""
+    values = "".join(f"  val {name} = {value}\n" for name, value in _encodings(added).items())
     return f"package vexlab\n\nobject Isa {{\n{values}}}\n"
+
+
+def isa_header(added: Sequence[DefenseFolder] = ()) -> str:
+    """Gives the same encodings as <vexlab/isa.h>."""
+    return _c_header(_encodings(added))
 
 
 def memory_map_header(memory_map: soc.MemoryMap) -> str:
@@ -40,10 +45,10 @@ def _c_header(constants: Mapping[str, int]) -> str:
 
 
 def include(profile: str = "linux") -> Path:
-    """A folder to put on the include path."""
+    """Gives a folder of all the headers, for the include path."""
     written = [SOURCES / folder / "include/vexlab" for folder in ("firmware", "os/linux")]
     memory_map = memory_map_header(soc.memory_map(profile))
-    generated = {"isa.h": _c_header(isa()), "memory_map.h": memory_map}
+    generated = {"isa.h": isa_header(), "memory_map.h": memory_map}
 
     def build(job: Job) -> None:
         for folder in written:

@@ -6,10 +6,10 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from vexlab.base.paths import SOURCES
 from vexlab.build import downloads
 from vexlab.build.cache import MAKE, Job, apply_patches, artifact
 from vexlab.build.toolchain import ARCH_FLAGS, BARE_GCC, CROSS, GCC
-from vexlab.paths import SOURCES
 
 _PATCHES = SOURCES / "os/linux/user/musl_patches"
 
@@ -58,7 +58,7 @@ def _kernel_headers() -> Path:
 
 
 def sysroot(options: Sequence[str] = ()) -> Path:
-    """The library is compiled with `options`. Its `cc` is not given them."""
+    """Builds musl with `options`, and a `cc` that links with it. That `cc` is not given them."""
     musl = downloads.source_tree(downloads.MUSL)
     kernel_headers = _kernel_headers()
 
@@ -86,3 +86,8 @@ def sysroot(options: Sequence[str] = ()) -> Path:
 
 def compiler() -> Path:
     return sysroot() / "cc"
+
+
+def include_options() -> list[str]:
+    """Gives the compiler options with which an editor finds musl's headers and not the host's."""
+    return ["-nostdinc", f"-isystem{sysroot()}/include"]

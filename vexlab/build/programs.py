@@ -1,16 +1,15 @@
-"""C programs for the Linux guest."""
+"""Compiles static C programs, for Linux and for the ward kernel."""
 
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import read_user_file
 from vexlab.build import headers, libc
 from vexlab.build.cache import Job, artifact
-from vexlab.elf import Executable
-from vexlab.errors import LabError
-from vexlab.user_files import read_user_file
 
 MAX_SOURCE_BYTES = 1 << 20
 # The guest holds a program twice while it arrives, in 32 MiB of RAM.
@@ -45,7 +44,7 @@ def _command(cc: Path, sources: Sequence[Path], options: Sequence[str], output: 
 def own_program(
     sources: Sequence[Path], options: Sequence[str] = (), compiler: Path | None = None
 ) -> Path:
-    """A program of this project. It may use the headers that lie beside its sources."""
+    """Compiles and caches a program of this project, which may use the headers beside it."""
     cc = compiler or libc.compiler()
 
     def build(job: Job) -> None:
@@ -59,7 +58,7 @@ def own_program(
 
 
 def run_compiler(source: Path, command: Callable[[Path], Sequence[object]]) -> bytes:
-    """For a file of the user's, which may include any other and so is never cached.
+    """Compiles a file of the user's. That may include any other file, so it is never cached.
 
     `command` is given the name of the output.
     """
@@ -97,10 +96,3 @@ def user_program(
 
 def is_c_source(path: Path) -> bool:
     return path.suffix.lower() == ".c"
-
-
-def from_file(path: Path, debug: bool = False, compiler: Path | None = None) -> bytes:
-    """A C file, compiled, or an ELF file, checked."""
-    if is_c_source(path):
-        return user_program(path, options=["-g"] if debug else [], compiler=compiler)
-    return Executable(path, MAX_PROGRAM_BYTES).contents

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from vexlab.build import bare, core, headers, soc
+from vexlab.base.paths import SOURCES
+from vexlab.build import bare_programs, core, headers, soc
 from vexlab.build.cache import Job, Tool, artifact
-from vexlab.paths import SOURCES
 
 HARNESS = SOURCES / "soc/harness"
 TRAINING_PROGRAM = SOURCES / "soc/training.c"
@@ -67,7 +67,7 @@ def _train(job: Job, program: Path, options: Sequence[str], objects: Sequence[st
     """Leaves the profile of fast.cpp where the next compilation of it looks."""
     _compile(job, *options, "-fprofile-generate", "-c", "fast.cpp")
     _compile(job, *options, "trainer.cpp", *objects, "-lgcov", "-o", "trainer")
-    job.run(bare.OBJCOPY, "-O", "binary", program, "training.bin")
+    job.run(bare_programs.OBJCOPY, "-O", "binary", program, "training.bin")
     job.run(job.work / "trainer", "training.bin", str(TRAINING_CYCLES))
 
 
@@ -77,11 +77,13 @@ def library(
     waves: bool = False,
     profile: str = "linux",
 ) -> Path:
-    """With "-O0" the build takes a few seconds. Only Linux runs long enough to repay training."""
+    """Builds the simulator. "-O0" takes a few seconds. Only Linux runs enough to repay training."""
     design = [core_verilog or core.reference(profile), soc.verilog(profile)]
     include = headers.include(profile)
     runtime = _runtime()
-    training = [bare.program(TRAINING_PROGRAM)] if (optimise, profile) == ("-O2", "linux") else []
+    training = (
+        [bare_programs.program(TRAINING_PROGRAM)] if (optimise, profile) == ("-O2", "linux") else []
+    )
 
     def build(job: Job) -> None:
         shutil.copytree(HARNESS, job.work, dirs_exist_ok=True)
@@ -109,6 +111,6 @@ def library(
 
     used_headers = [include / "vexlab" / name for name in ("host_port.h", "memory_map.h")]
     # The training program's debug information names folders, which must not matter.
-    program = [TRAINING_PROGRAM, bare.RUNTIME]
+    program = [TRAINING_PROGRAM, bare_programs.RUNTIME]
     inputs = [*design, HARNESS, *used_headers, *program, optimise, waves, runtime.parent]
     return artifact("simulator", "Building the simulator", inputs, build) / "simulator.so"

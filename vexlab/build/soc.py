@@ -7,25 +7,13 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from vexlab.base.paths import SOURCES
 from vexlab.build.cache import Job, artifact
-from vexlab.paths import SOURCES
+from vexlab.model.isa import RAM_FILE, Region
 
 PACKAGE = SOURCES / "soc"
 # How a build job runs a module of that package.
 PYTHON_ENVIRONMENT = {"PYTHONPATH": str(SOURCES), "PYTHONDONTWRITEBYTECODE": "1"}
-
-
-@dataclass(frozen=True)
-class Region:
-    base: int
-    size: int
-
-    @property
-    def end(self) -> int:
-        return self.base + self.size
-
-    def __contains__(self, address: int) -> bool:
-        return self.base <= address < self.end
 
 
 @dataclass(frozen=True)
@@ -42,8 +30,8 @@ class MemoryMap:
 
 
 def shared_inputs() -> list[object]:
-    """What every target's Verilog depends on."""
-    modules = [*sorted(PACKAGE.glob("*.py")), PACKAGE / "cpu"]
+    """Lists the inputs of both the simulator's Verilog and a board's."""
+    modules = [*sorted(PACKAGE.glob("*.py")), PACKAGE / "cpu", RAM_FILE]
     return [*modules, *(metadata.version(package) for package in ("litex", "migen"))]
 
 

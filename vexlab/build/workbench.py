@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from vexlab.base.errors import LabError
+from vexlab.base.paths import cache_root
 from vexlab.build.cache import Job
-from vexlab.errors import LabError
-from vexlab.paths import cache_root
 
 
 @contextmanager

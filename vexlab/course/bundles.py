@@ -12,26 +12,27 @@ from pathlib import Path
 import tomli_w
 from packaging.requirements import Requirement
 
-from vexlab import attacks, bundle
-from vexlab.build import boot, core, kernel, shadow_stack
+from vexlab.base import prebuilt
+from vexlab.base.errors import LabError
+from vexlab.base.paths import PACKAGE, SOURCES
 from vexlab.build.cache import Job, artifact, files_under
 from vexlab.build.toolchain import CROSS
 from vexlab.course.archives import zipped
 from vexlab.course.course import Course, LabKey
 from vexlab.course.templates import render
-from vexlab.defenses import Defenses
-from vexlab.errors import LabError
-from vexlab.labs import catalog, checking
-from vexlab.labs.catalog import Lab, Task
+from vexlab.labs import catalog, checking, kinds
 from vexlab.labs.starters import starter
-from vexlab.paths import PACKAGE, SOURCES
+from vexlab.model import attacks
+from vexlab.model.defenses import Defenses
+from vexlab.model.lab import Lab, Task
+from vexlab.systems import registry
 
-_SOURCE_FOLDERS = ("cores", "exploits", "firmware", "os", "soc", "LICENSES")
+_SOURCE_FOLDERS = ("cores", "defenses", "exploits", "firmware", "os", "soc", "LICENSES")
 _STRAY = re.compile(r"(^|/)(\.git/|\.?#)|(~|\.(bak|orig|rej|swp))$")
 
 
 def _withheld_tasks(course: Course, lab: Lab) -> list[Task]:
-    """Those of this lab, and of each that is later in our order or in the course's."""
+    """Lists the tasks of this lab, and of each that is later in our order or in the course's."""
     order = list(course.assignments)
     later = order[order.index(lab.name) + 1 :]
     if too_late := [name for name in lab.prerequisites if name in later]:
@@ -50,7 +51,7 @@ def _withheld_tasks(course: Course, lab: Lab) -> list[Task]:
 
 
 def _withheld_attacks(withheld: list[Task]) -> set[Path]:
-    """All but earlier labs' attacks, since one that no lab sets is close to one that is set."""
+    """Lists all but earlier labs' attacks: one that no lab sets is close to one that is set."""
     ours = (task for lab in catalog.all_labs().values() for task in lab.tasks)
     taught = {task.judged_attack().folder for task in ours if task.kind == "attack"}
     due = {task.judged_attack().folder for task in withheld if task.kind == "attack"}
@@ -58,7 +59,7 @@ def _withheld_attacks(withheld: list[Task]) -> set[Path]:
 
 
 def _source_files(folder: Path) -> dict[str, Path]:
-    """An editor's backup of a solution is a solution too."""
+    """Lists a folder's files, less editors' backups, which may hold a solution."""
     return {name: path for name, path in files_under(folder).items() if not _STRAY.search(name)}
 
 
@@ -78,7 +79,7 @@ def _sources(withheld: list[Task]) -> Iterator[tuple[str, bytes]]:
 
 
 def _lab_files(lab: Lab, key: LabKey) -> dict[str, bytes]:
-    """The manifest's `edit`s quote the solution, and the notes answer the questions."""
+    """Gives the lab's own files, less the notes and the mistakes' edits, which hold answers."""
     files = {name: path.read_bytes() for name, path in _source_files(lab.folder).items()}
     files.pop("notes.md", None)
     manifest = tomllib.loads(files["lab.toml"].decode("utf-8-sig"))
@@ -114,40 +115,33 @@ def _without_debug_information(compiled: bytes) -> bytes:
     return (artifact("stripped", "Stripping", inputs, build, quiet=True) / "stripped").read_bytes()
 
 
-def _references(lab: Lab) -> Iterator[tuple[str, Path]]:
-    """By the names that `bundle.reference` asks for."""
-    images = boot.images()
-    yield "core-linux.v", core.reference()
-    yield "rootfs.cpio", images.rootfs
-    yield "firmware/fw_jump.bin", images.firmware / "fw_jump.bin"
-    relinks = any(task.kind == "kernel" for task in lab.tasks)
-    for name, path in files_under(images.kernel).items():
-        if name in ("Image", "vmlinux", "System.map") or (relinks and name.startswith("objects/")):
-            yield f"kernel/{name}", path
+def _references(lab: Lab) -> dict[str, Path]:
+    """Gives what was built from solutions, by the names that `prebuilt.reference` asks for."""
+    found = registry.DEFAULT.references()
     for task in lab.tasks:
-        if task.kind == "runtime":
-            for form in shadow_stack.FORMS:
-                yield f"runtime-{form}.o", shadow_stack.reference_runtime(form)
-        if task.attack or task.kind == "attack":
-            attack = task.judged_attack()
-            yield from attack.system.references().items()
-        if task.attack:
-            defenses = Defenses.parse(task.defenses)
-            yield attack.reference_name(defenses), attack.reference_file(defenses)
+        if task.kind in kinds.OF_SYSTEMS:
+            found |= kinds.OF_SYSTEMS[task.kind].references()
+        if task.has_attack:
+            attack, defenses = task.judged_attack(), Defenses.parse(task.defenses)
+            system = registry.system_of(attack)
+            found |= system.references()
+            if task.attack:
+                found[attack.reference_name(defenses)] = system.reference_file(attack, defenses)
+    return found
 
 
 def _prebuilt(lab: Lab) -> Iterator[tuple[str, bytes]]:
-    reference = f"{bundle.PREBUILT}/{bundle.REFERENCE}"
-    for name, path in _references(lab):
+    reference = f"{prebuilt.PREBUILT}/{prebuilt.REFERENCE}"
+    for name, path in _references(lab).items():
         yield f"{reference}/{name}", _without_debug_information(path.read_bytes())
     for task in lab.tasks:
         # With these the grader warms its cache. A worksheet would be its own solution.
         solution = starter(task) if task.kind == "worksheet" else task.reference.read_text()
         compiled = checking.compile_work(task, solution)
         yield f"{reference}/task-{task.name}", _without_debug_information(compiled)
-    if any(task.kind == "kernel" for task in lab.tasks):
-        for name, path in files_under(kernel.lab_headers()).items():
-            yield f"{bundle.PREBUILT}/kernel-headers/{name}", path.read_bytes()
+    for kind in {task.kind for task in lab.tasks} & kinds.OF_SYSTEMS.keys():
+        for name, path in kinds.OF_SYSTEMS[kind].shipped().items():
+            yield f"{prebuilt.PREBUILT}/{name}", path.read_bytes()
 
 
 def _requirements() -> str:
@@ -157,7 +151,7 @@ def _requirements() -> str:
 
 
 def make(course: Course, lab: Lab) -> bytes:
-    """A zip archive of one folder, LAB-bundle."""
+    """Makes a zip archive of one folder, LAB-bundle."""
     files = dict(_sources(_withheld_tasks(course, lab)))
     files |= _lab_files(lab, course.key(lab.name)) | dict(_prebuilt(lab))
     files["requirements.txt"] = _requirements().encode()
@@ -165,7 +159,8 @@ def make(course: Course, lab: Lab) -> bytes:
     files["vexlab.sh"] = render("vexlab.sh")
 
     hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
-    index = {"format": bundle.FORMAT, "course": course.name, "lab": lab.name}
-    index |= {"vexlab": bundle.version(), "files": hashes}
-    files[bundle.INDEX] = json.dumps(index, indent=1).encode()
+    index: dict[str, object] = {"format": prebuilt.FORMAT, "course": course.name, "lab": lab.name}
+    index |= {"vexlab": prebuilt.version(), "files": hashes}
+    index |= {"boards": prebuilt.board_requirements()}
+    files[prebuilt.INDEX] = json.dumps(index, indent=1).encode()
     return zipped({f"{lab.name}-bundle/{name}": files[name] for name in sorted(files)})

@@ -3,23 +3,21 @@
 import hmac
 import os
 import secrets
-import tomllib
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from vexlab.base.errors import LabError, unknown_name
+from vexlab.base.user_files import read_user_file
 from vexlab.course import settings
-from vexlab.course.settings import Columns, LatePolicy, Limits, Totals
-from vexlab.errors import LabError, unknown_name
+from vexlab.course.settings import Columns, CourseFile, LatePolicy, Limits, Totals
 from vexlab.labs import catalog
-from vexlab.labs.catalog import Lab
-from vexlab.user_files import read_user_file
-from vexlab.variation import Variation
+from vexlab.model.lab import Lab
+from vexlab.model.manifests import Amount, Manifest
+from vexlab.model.variation import Variation
 
-FORMAT = 1
 MAX_BYTES = 1 << 20
 SECRET_FILE = "course.secret"
 
@@ -38,9 +36,9 @@ class Assignment:
     # False if the groups are the course's, and nothing says that they hold for this lab.
     names_its_groups: bool
     # For each written answer alike, or for each in the handout's order.
-    answer_points: float | list[float]
+    answer_points: Amount | list[Amount]
     # The least percentage that earns each item of the gradebook's scale.
-    scale: dict[str, float]
+    scale: dict[str, Amount]
 
     @cached_property
     def lab(self) -> Lab:
@@ -121,91 +119,53 @@ class Course:
         return LabKey(hmac.digest(self._secret(), lab.encode(), "sha256"))
 
 
-def _deadline(value: object, zone: ZoneInfo) -> datetime | None:
-    if isinstance(value, datetime):
-        return value if value.tzinfo else value.replace(tzinfo=zone)
-    if isinstance(value, date):
-        return datetime.combine(value, time.max, zone)
-    if value is not None:
-        raise ValueError(f"write the deadline {value!r} with no quotes, as 2027-02-01T23:59:00")
-    return None
+def _deadline(written: date | None, zone: ZoneInfo) -> datetime | None:
+    if isinstance(written, datetime):
+        return written if written.tzinfo else written.replace(tzinfo=zone)
+    return datetime.combine(written, time.max, zone) if written else None
 
 
-def _groups(described: object) -> Groups:
-    if not isinstance(described, dict) or not all(isinstance(m, list) for m in described.values()):
-        raise ValueError("groups are a table, and a group is a list of students")
-    return {name: [str(member) for member in members] for name, members in described.items()}
+def _groups(written: settings.WrittenGroups) -> Groups:
+    return {name: [str(member) for member in members] for name, members in written.items()}
 
 
-def _lab_groups(described: object, of_the_course: Groups) -> Groups:
-    if isinstance(described, bool):
-        return of_the_course if described else {}
-    return _groups(described)
-
-
-def _answer_points(described: object) -> float | list[float]:
-    if isinstance(described, list):
-        return [settings.amount(points, "each of answer_points") for points in described]
-    return settings.amount(described, "answer_points")
-
-
-def _scale(described: object) -> dict[str, float]:
-    if not isinstance(described, dict):
-        raise ValueError("write a scale as { Pass = 50, Fail = 0 }")
-    scale = {item: settings.amount(least, item) for item, least in described.items()}
-    if scale and (min(scale.values()) != 0 or len(set(scale.values())) != len(scale)):
-        raise ValueError("the items of a scale start at different percentages, and one at 0")
-    return scale
-
-
-def _assignment(name: str, course: dict[str, Any], path: Path, zone: ZoneInfo) -> Assignment:
-    table = course["labs"][name]
-    keys = {"weight", "deadline", "late", "column", "folder", "groups", "answer_points", "scale"}
-    settings.only(table, keys, f"[labs.{name}]")
-    if "folder" in table:
-        folder = (path.parent / table["folder"]).resolve()
+def _assignment(name: str, written: CourseFile, manifest: Manifest, zone: ZoneInfo) -> Assignment:
+    table = written.labs[name]
+    if table.folder is None:
+        with manifest.at(f"labs.{name}"):
+            folder = catalog.find(name).folder
     else:
-        folder = catalog.find(name).folder
+        folder = (manifest.path.resolve().parent / table.folder).resolve()
     if folder.name != name.lower():
-        raise ValueError(f"[labs.{name}] must be named after its folder, {folder.name}")
+        raise manifest.error(f"labs.{name}", f"It must be named after its folder, {folder.name}")
+    groups = written.groups if table.groups is None or table.groups is True else table.groups
     return Assignment(
-        *(folder.name, folder),
-        settings.amount(table.get("weight", 1), "weight"),
-        _deadline(table.get("deadline"), zone),
-        settings.read(LatePolicy, course.get("late", {}) | table.get("late", {}), "[late]"),
-        str(table.get("column", "")),
-        _lab_groups(table.get("groups", True), _groups(course.get("groups", {}))),
-        "groups" in table,
-        _answer_points(table.get("answer_points", 0)),
-        _scale(table.get("scale", {})),
-    )
-
-
-def _course(path: Path, described: dict[str, Any]) -> Course:
-    tables = {"late", "labs", "groups", "limits", "columns", "totals"}
-    settings.only(described, {"format", "name", "timezone", *tables}, "a course")
-    if described.get("format", FORMAT) > FORMAT:
-        raise LabError(f"{path} is for a newer vexlab.", "Upgrade this one.")
-    zone = ZoneInfo(described.get("timezone", "UTC"))
-    assignments = {
-        name.lower(): _assignment(name, described, path, zone) for name in described.get("labs", {})
-    }
-    if not assignments:
-        raise ValueError("it has no [labs.NAME] table")
-    return Course(
-        *(path, str(described.get("name", path.parent.name)), zone, assignments),
-        _groups(described.get("groups", {})),
-        settings.read(Limits, described.get("limits", {}), "[limits]"),
-        settings.read(Columns, described.get("columns", {}), "[columns]"),
-        settings.read(Totals, described.get("totals", {}), "[totals]"),
+        name=folder.name,
+        folder=folder,
+        weight=table.weight,
+        deadline=_deadline(table.deadline, zone),
+        late=table.late.applied_to(written.late),
+        column=str(table.column),
+        groups=_groups(groups or {}),
+        names_its_groups=table.groups is not None,
+        answer_points=table.answer_points,
+        scale=table.scale,
     )
 
 
 def load(path: Path) -> Course:
-    saved = read_user_file(path, MAX_BYTES)
+    """Reads and validates a course file."""
+    manifest = Manifest(path, "course file", "docs/grading.md")
+    written = manifest.read(CourseFile, settings.FORMAT)
     try:
-        return _course(path.resolve(), tomllib.loads(saved.decode("utf-8-sig")))
-    except (AttributeError, TypeError, ValueError, ZoneInfoNotFoundError) as error:
-        raise LabError(
-            f"{path} is not a valid course file: {error}.", "See docs/grading.md."
-        ) from error
+        zone = ZoneInfo(written.timezone)
+    except (OSError, ValueError, ZoneInfoNotFoundError) as error:
+        problem = f"There is no time zone named '{written.timezone}'"
+        raise manifest.error("timezone", problem, "Give one such as Europe/Berlin. ") from error
+    return Course(
+        path.resolve(),
+        path.resolve().parent.name if written.name is None else str(written.name),
+        zone,
+        {name.lower(): _assignment(name, written, manifest, zone) for name in written.labs},
+        *(_groups(written.groups), written.limits, written.columns, written.totals),
+    )

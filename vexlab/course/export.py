@@ -6,15 +6,17 @@ import zipfile
 from dataclasses import asdict
 from pathlib import Path
 
-from vexlab import progress
+import msgspec
+
+from vexlab.base import progress
+from vexlab.base.user_files import replace_user_file
 from vexlab.course import bundles
 from vexlab.course.archives import tarred, zipped
 from vexlab.course.course import Course
 from vexlab.course.templates import render
 from vexlab.labs import answers, workspace
-from vexlab.labs.catalog import Lab
 from vexlab.labs.starters import starter
-from vexlab.user_files import replace_user_file
+from vexlab.model.lab import Lab
 
 GRADER_FORMAT = 1
 
@@ -32,7 +34,7 @@ def _hosted_files(course: Course, lab: Lab, packed: bytes) -> dict[str, bytes]:
     settings = {
         "format": GRADER_FORMAT,
         "key": course.key(lab.name).key.hex(),
-        "limits": asdict(course.limits),
+        "limits": msgspec.to_builtins(course.limits),
     }
     scripts = {name: render(name, lab=lab) for name in ("setup.sh", "environment.sh")}
     return scripts | {"grader.json": json.dumps(settings).encode(), "bundle.zip": packed}

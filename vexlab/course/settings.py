@@ -1,17 +1,23 @@
-"""The small tables of a course file, and the checks on their values."""
+"""The tables of a course file, as msgspec validates them. docs/grading.md has their meanings."""
 
 import math
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any, Literal
 
-Table = TypeVar("Table")
+import msgspec
+
+from vexlab.model.manifests import Amount, Count, Table
+
+FORMAT = 1
+
+# An ID may be written as a number.
+WrittenGroups = dict[str, list[str | int]]
+Policy = Literal["blank", "skip", "zero", "full"]
 
 
-@dataclass(frozen=True)
-class LatePolicy:
-    percent_per_day: float = 0
-    grace_minutes: float = 0
+class LatePolicy(Table, frozen=True):
+    percent_per_day: Amount = 0
+    grace_minutes: Amount = 0
 
     def days_late(self, submitted: datetime, deadline: datetime) -> int:
         """Counts each day that has begun as a whole one."""
@@ -23,23 +29,27 @@ class LatePolicy:
         return min(100, days * self.percent_per_day)
 
 
-@dataclass(frozen=True)
-class Limits:
-    """For compiling one file. Time is the processor's, so a busy machine fails no one."""
+class LabLatePolicy(Table, frozen=True):
+    """What one lab changes of the course's late policy."""
 
-    seconds: int = 120
-    memory_mb: int = 2048
-    output_mb: int = 256
-    processes: int = 128
+    percent_per_day: Amount | None = None
+    grace_minutes: Amount | None = None
 
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if not isinstance(value, int) or value < 1:
-                raise ValueError(f"{name} must be a whole number, and not zero")
+    def applied_to(self, policy: LatePolicy) -> LatePolicy:
+        given = msgspec.structs.asdict(self).items()
+        return msgspec.structs.replace(policy, **{k: v for k, v in given if v is not None})
 
 
-@dataclass(frozen=True)
-class Columns:
+class Limits(Table, frozen=True):
+    """Limits on compiling one file. Time is the processor's, so a busy machine fails no one."""
+
+    seconds: Count = 120
+    memory_mb: Count = 2048
+    output_mb: Count = 256
+    processes: Count = 128
+
+
+class Columns(Table, frozen=True):
     """Headings of the roster and the gradebook, where vexlab does not know them."""
 
     id: str = ""
@@ -51,46 +61,43 @@ class Columns:
     status: str = ""
     group: str = ""
     # Columns that have no bearing on a grade, whatever they look like.
-    ignore: list[str] = field(default_factory=list)
+    ignore: list[str] = []
 
 
-@dataclass(frozen=True)
-class Totals:
+class Totals(Table, frozen=True):
     """What a lab with no score does to the term's total."""
 
-    absent: str = "blank"
-    excused: str = "skip"
-    drop_lowest: int = 0
+    absent: Policy = "blank"
+    excused: Policy = "skip"
+    drop_lowest: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+class LabTable(Table, frozen=True):
+    weight: Amount = 1
+    # A date, or a date and a time. msgspec cannot take either of the two in one field.
+    deadline: Any = None
+    late: LabLatePolicy = LabLatePolicy()
+    column: str | int = ""
+    folder: str | None = None
+    groups: bool | WrittenGroups | None = None
+    answer_points: Amount | list[Amount] = 0
+    scale: dict[str, Amount] = {}
 
     def __post_init__(self) -> None:
-        for name in ("absent", "excused"):
-            if getattr(self, name) not in ("blank", "skip", "zero", "full"):
-                raise ValueError(f'{name} must be "blank", "skip", "zero" or "full"')
-        if not isinstance(self.drop_lowest, int):
-            raise ValueError("drop_lowest must be a whole number")
+        if not isinstance(self.deadline, date | None):
+            raise ValueError("Write the `deadline` with no quotes, as 2027-02-01T23:59:00")
+        starts = self.scale.values()
+        if starts and (min(starts) != 0 or len(set(starts)) != len(starts)):
+            raise ValueError("The items of a `scale` start at different percentages, and one at 0")
 
 
-def amount(value: object, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise ValueError(f"{what} must be a number, and not negative")
-    return value
-
-
-def only(table: dict[str, Any], known: set[str], where: str) -> None:
-    if unknown := sorted(table.keys() - known):
-        raise ValueError(f"{where} has no key '{unknown[0]}'; it takes {', '.join(sorted(known))}")
-
-
-def read(kind: type[Table], table: dict[str, Any], where: str) -> Table:
-    """Fills in one of the classes above. Each value must be of its default's type."""
-    defaults = vars(kind())
-    only(table, set(defaults), where)
-    for name, value in table.items():
-        if isinstance(defaults[name], list):
-            if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-                raise ValueError(f'{name} must be a list, such as ["Enrolled"]')
-        elif not isinstance(defaults[name], str):
-            amount(value, name)
-        elif not isinstance(value, str):
-            raise ValueError(f"{name} must be in quotes")
-    return kind(**table)
+class CourseFile(Table, frozen=True):
+    labs: Annotated[dict[str, LabTable], msgspec.Meta(min_length=1)]
+    format: Count = FORMAT
+    name: str | int | float | None = None
+    timezone: str = "UTC"
+    late: LatePolicy = LatePolicy()
+    groups: WrittenGroups = {}
+    limits: Limits = Limits()
+    columns: Columns = Columns()
+    totals: Totals = Totals()

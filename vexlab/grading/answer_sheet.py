@@ -8,9 +8,9 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vexlab.base.errors import LabError
+from vexlab.base.user_text import decoded
 from vexlab.course.course import Assignment
-from vexlab.errors import LabError
-from vexlab.explain import printable
 from vexlab.grading import file_names, sheets
 from vexlab.grading.attempts import FOR_THE_STAFF, NOT_THE_LABS, Attempt
 from vexlab.grading.handins import Handin
@@ -20,7 +20,7 @@ from vexlab.grading.roster import Student
 from vexlab.grading.sheets import Sheet
 from vexlab.labs.answers import AnswerReader, Question
 from vexlab.labs.workspace import ANSWERS_FILE
-from vexlab.user_text import decoded
+from vexlab.model.explain import printable
 
 MAX_BYTES = 256 << 20
 # A spreadsheet's cell holds 32,767.

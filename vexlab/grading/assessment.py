@@ -8,7 +8,7 @@ from vexlab.grading import feedback, marking, reports, scoring, staleness
 from vexlab.grading.answer_sheet import AnswerSheet, points_by_question
 from vexlab.grading.class_intake import ClassIntake
 from vexlab.grading.handed_out import HandedOut
-from vexlab.grading.jobs import Job, Outcome
+from vexlab.grading.jobs import GradingJob, Outcome
 from vexlab.grading.marks import ClassResult, Status, StudentResult
 from vexlab.grading.past_runs import Record
 from vexlab.grading.results_folder import ANSWERS, RECORD, RESULTS, ResultsFolder
@@ -62,7 +62,7 @@ class Assessment:
         reader, store = self._handed_out.answers, self._folder.store
         return AnswerSheet(self._folder.path / ANSWERS, self._question_points, reader, store)
 
-    def kept_outcomes(self, bundle_sha256: str) -> dict[Job, Outcome]:
+    def kept_outcomes(self, bundle_sha256: str) -> dict[GradingJob, Outcome]:
         """Gives the results of those who are carried over, which only a new bundle changes."""
         earlier = self.earlier
         rows = earlier.students if earlier and earlier.bundle_sha256 == bundle_sha256 else []
@@ -123,7 +123,7 @@ class Assessment:
             yield f"The last {len(orphans)} rows of {ANSWERS} mark answers that no longer count."
 
     def mark(
-        self, outcomes: Mapping[Job, Outcome], version: str, bundle_sha256: str
+        self, outcomes: Mapping[GradingJob, Outcome], version: str, bundle_sha256: str
     ) -> ClassResult:
         lab, rows = self._handed_out.lab, []
         # The staff may have gone on marking while the jobs ran.

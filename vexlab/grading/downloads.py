@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NoReturn
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.grading.uploads import Origin, Upload, name_in_zip
 
 MAX_FILES = 1_000_000

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from vexlab.course.archives import zipped
 from vexlab.course.course import Assignment
-from vexlab.explain import printable
 from vexlab.grading.handins import Address, Handin
 from vexlab.grading.marks import LAB_BY_HAND, ClassResult, Status, StudentResult, TaskMark
 from vexlab.grading.uploads import Origin
 from vexlab.labs.feedback import task_as_text
+from vexlab.model.explain import printable
 
 _NO_SCORE = {
     Status.ABSENT: "There is no score.",

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Assignment, Course
-from vexlab.errors import LabError
 from vexlab.grading import feedback, gradebook_columns, sheets, vocabulary
 from vexlab.grading import roster as rosters
 from vexlab.grading.marks import ClassResult, StudentResult

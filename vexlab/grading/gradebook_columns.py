@@ -4,8 +4,8 @@ import difflib
 import re
 from dataclasses import dataclass
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Assignment, Course
-from vexlab.errors import LabError
 from vexlab.grading import vocabulary
 from vexlab.grading.sheets import Sheet, folded, words_of
 

@@ -15,25 +15,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vexlab import bundle, host
+from vexlab.base import prebuilt, prerequisites
+from vexlab.base.errors import LabError
+from vexlab.base.paths import PACKAGE, SOURCES, cache_root
 from vexlab.build import cache
 from vexlab.build.cache import Job, Tool, artifact
 from vexlab.course.settings import Limits
-from vexlab.errors import LabError
-from vexlab.explain import printable
 from vexlab.grading import isolation, sandbox
 from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.isolation import View
 from vexlab.labs import catalog, worker
 from vexlab.labs.results import TaskResult
-from vexlab.paths import PACKAGE, SOURCES, cache_root
+from vexlab.model.explain import printable
 
 MAX_COMPILED_BYTES = 16 << 20
 MAX_COMPLAINT_BYTES = 8 << 10
 # The judge's work is bounded by cycles, so these only catch its own faults.
 _JUDGE_LIMITS = Limits(seconds=3600, memory_mb=8192, output_mb=2048, processes=2048)
 _WORKER = (sys.executable, "-P", "-B", "-m", "vexlab.labs.worker")
-_WITH_SOLUTIONS = ("cores", "exploits", "labs", "os", "tests", ".git", bundle.PREBUILT)
+_WITH_SOLUTIONS = ("cores", "exploits", "labs", "os", "tests", ".git", prebuilt.PREBUILT)
 # Even an editable installation has a copy of the sources, inside the Python that a sandbox needs.
 _INSTALLED_SOURCES = Path(sysconfig.get_path("purelib"), PACKAGE.name, "sources")
 
@@ -70,8 +70,10 @@ def _unpacked(packed: bytes) -> Path:
         folder.rename(job.out / "tree")
         job.run(sys.executable, "-m", "compileall", "-q", job.out / "tree" / PACKAGE.name)
         # Each stage that may read these gets a copy of its own.
-        (job.out / "tree" / bundle.PREBUILT / bundle.REFERENCE).rename(job.out / bundle.REFERENCE)
-        (job.out / bundle.REFERENCE).chmod(0o700)
+        (job.out / "tree" / prebuilt.PREBUILT / prebuilt.REFERENCE).rename(
+            job.out / prebuilt.REFERENCE
+        )
+        (job.out / prebuilt.REFERENCE).chmod(0o700)
 
     return artifact("bundle", "Unpacking the bundle", [hashlib.sha256(packed).hexdigest()], build)
 
@@ -96,9 +98,9 @@ class Grader:
         with _scratch() as scratch:
             self.isolation = isolation.choose(scratch)
         folder = _unpacked(packed)
-        self._tree, self._reference = folder / "tree", folder / bundle.REFERENCE
-        self.index = json.loads((self._tree / bundle.INDEX).read_text())
-        if self.index["format"] > bundle.FORMAT:
+        self._tree, self._reference = folder / "tree", folder / prebuilt.REFERENCE
+        self.index = json.loads((self._tree / prebuilt.INDEX).read_text())
+        if self.index["format"] > prebuilt.FORMAT:
             raise LabError("A newer vexlab made this course's bundle.", "Upgrade this one.")
         self.lab = catalog.load(self._tree / "labs" / self.index["lab"] / "lab.toml")
         self.handed_out = HandedOut(self.lab, self._tree, self.index["files"])
@@ -106,7 +108,7 @@ class Grader:
         self._hidden = [*private, self._reference, *solutions]
 
     def _environment(self, reference: Path) -> dict[str, str]:
-        return {"PYTHONPATH": str(self._tree), bundle.REFERENCE_VARIABLE: str(reference)}
+        return {"PYTHONPATH": str(self._tree), prebuilt.REFERENCE_VARIABLE: str(reference)}
 
     def needs(self, task: str) -> dict[str, list[str]]:
         """The artifacts that each stage uses, found and built by trying it on trusted work."""
@@ -121,7 +123,12 @@ class Grader:
         def listed(folder: Path) -> dict[str, list[str]]:
             return {s: sorted(set((folder / s).read_text().split())) for s in ("compile", "judge")}
 
-        inputs = [self.sha256, task, sys.prefix, *(Tool(need.program) for need in host.FOR_THE_LAB)]
+        inputs = [
+            self.sha256,
+            task,
+            sys.prefix,
+            *(Tool(need.program) for need in prerequisites.FOR_THE_LAB),
+        ]
         title = f"Building what the {task} task needs"
         folder = artifact("needs", title, inputs, build)
         names = (name for stage in listed(folder).values() for name in stage)
@@ -135,7 +142,7 @@ class Grader:
         (scratch / worker.REQUEST).write_text(json.dumps(request))
         if work.text is not None:
             (scratch / worker.WORK).write_bytes(work.text)
-        env = self._environment(scratch / bundle.REFERENCE) | {
+        env = self._environment(scratch / prebuilt.REFERENCE) | {
             "PATH": os.environ["PATH"],
             "LC_ALL": "C.UTF-8",
             "HOME": str(scratch),
@@ -172,7 +179,7 @@ class Grader:
     def _judge(self, work: Work, name: str, contents: bytes) -> Graded:
         with _scratch() as scratch:
             (scratch / name).write_bytes(contents)
-            shutil.copytree(self._reference, scratch / bundle.REFERENCE)
+            shutil.copytree(self._reference, scratch / prebuilt.REFERENCE)
             try:
                 status = self._run("judge", work, scratch, _JUDGE_LIMITS)
             except sandbox.Exceeded as limit:

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from vexlab import bundle
+from vexlab.base import prebuilt
+from vexlab.base.paths import SOURCES
+from vexlab.base.user_text import decoded
 from vexlab.labs import submission
 from vexlab.labs.answers import AnswerReader
-from vexlab.labs.catalog import Lab
 from vexlab.labs.starters import starter
 from vexlab.labs.workspace import ANSWERS_FILE, as_text
-from vexlab.paths import SOURCES
-from vexlab.user_text import decoded
+from vexlab.model.lab import Lab
 
-_GENERATED = (submission.INDEX, bundle.INDEX, "compile_commands.json")
+_GENERATED = (submission.INDEX, prebuilt.INDEX, "compile_commands.json")
 
 
 class HandedOut:

@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import replace_user_file
 from vexlab.course.course import LabKey
 from vexlab.course.export import GRADER_FORMAT
 from vexlab.course.settings import Limits
-from vexlab.errors import LabError
 from vexlab.grading import attempts, downloads, file_search, jobs
 from vexlab.grading.attempts import Attempt
 from vexlab.grading.feedback import listed
@@ -20,7 +21,6 @@ from vexlab.grading.grader import Grader, Work
 from vexlab.grading.uploads import Upload
 from vexlab.labs import feedback
 from vexlab.labs.results import TaskResult
-from vexlab.user_files import replace_user_file
 
 _MOST_NAMED = 12
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from vexlab import host
-from vexlab.errors import LabError
+from vexlab.base import prerequisites
+from vexlab.base.errors import LabError
+from vexlab.base.paths import cache_root
 from vexlab.grading import users
-from vexlab.paths import cache_root
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "java-*", "ld.so.cache", "os-release")
@@ -40,7 +40,7 @@ class Isolation(Protocol):
 
 
 def _system_folders() -> list[Path]:
-    programs = filter(None, (shutil.which(need.program) for need in host.FOR_THE_LAB))
+    programs = filter(None, (shutil.which(need.program) for need in prerequisites.FOR_THE_LAB))
     places = [Path(program) for program in programs]
     homes = {place.parent.parent for program in places for place in (program, program.resolve())}
     tools = {Path(sys.prefix), Path(sys.base_prefix), *homes} - {Path("/"), Path.home()}

@@ -10,19 +10,21 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from vexlab import progress
+from msgspec import structs
+
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import replace_user_file
 from vexlab.course.settings import Limits
-from vexlab.errors import LabError
 from vexlab.grading.grader import Grader, GraderFault, Work
 from vexlab.labs.results import TaskResult
-from vexlab.user_files import replace_user_file
 
 # A result, or what went wrong with the grader.
 Outcome = TaskResult | str
 
 
 @dataclass(frozen=True)
-class Job:
+class GradingJob:
     task: str
     sha256: str
     seeds: tuple[int, ...]
@@ -49,7 +51,7 @@ class Store:
             )
         return path.read_bytes()
 
-    def work(self, job: Job, with_report: bool = False) -> Work:
+    def work(self, job: GradingJob, with_report: bool = False) -> Work:
         return Work(job.task, self.read(job.sha256), job.seeds, with_report)
 
 
@@ -61,8 +63,8 @@ def attempt(grader: Grader, work: Work) -> Outcome:
 
 
 def _on_this_machine(
-    grader: Grader, store: Store, jobs: Sequence[Job], workers: int | None
-) -> Iterator[tuple[Job, Outcome]]:
+    grader: Grader, store: Store, jobs: Sequence[GradingJob], workers: int | None
+) -> Iterator[tuple[GradingJob, Outcome]]:
     pool = ThreadPoolExecutor(workers or len(os.sched_getaffinity(0)))
     try:
         futures = {pool.submit(lambda j: attempt(grader, store.work(j)), job): job for job in jobs}
@@ -88,8 +90,8 @@ def _on_a_worker(packed: bytes, limits: Limits, private: list[Path], work: Work)
 
 
 def _on_dask(
-    grader: Grader, store: Store, jobs: Sequence[Job], address: str
-) -> Iterator[tuple[Job, Outcome]]:
+    grader: Grader, store: Store, jobs: Sequence[GradingJob], address: str
+) -> Iterator[tuple[GradingJob, Outcome]]:
     try:
         import distributed
     except ImportError as error:
@@ -116,19 +118,19 @@ def _on_dask(
 def run(
     grader: Grader,
     store: Store,
-    jobs: set[Job],
+    jobs: set[GradingJob],
     workers: int | None = None,
     dask: str | None = None,
-) -> dict[Job, Outcome]:
+) -> dict[GradingJob, Outcome]:
     versions = {task: grader.needs(task) for task in sorted({job.task for job in jobs})}
 
-    def file_of(job: Job) -> Path:
+    def file_of(job: GradingJob) -> Path:
         inputs = json.dumps(
-            [grader.sha256, astuple(grader.limits), versions[job.task], astuple(job)]
+            [grader.sha256, structs.astuple(grader.limits), versions[job.task], astuple(job)]
         )
         return store.folder / "jobs" / f"{hashlib.sha256(inputs.encode()).hexdigest()}.json"
 
-    outcomes: dict[Job, Outcome] = {
+    outcomes: dict[GradingJob, Outcome] = {
         job: TaskResult.from_json(json.loads(file_of(job).read_text()))
         for job in jobs
         if file_of(job).exists()

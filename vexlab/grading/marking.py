@@ -7,23 +7,23 @@ from vexlab.course.course import Assignment
 from vexlab.grading import lateness
 from vexlab.grading.attempts import Attempt, Version
 from vexlab.grading.handins import Claim, Handin
-from vexlab.grading.jobs import Job, Outcome
+from vexlab.grading.jobs import GradingJob, Outcome
 from vexlab.grading.lateness import Reading
 from vexlab.grading.marks import BY_HAND, AnswerMark, Choice, Doubt, TaskMark
 from vexlab.grading.overrides import ABSENT
-from vexlab.labs.catalog import Lab, Task
 from vexlab.labs.results import TaskResult
 from vexlab.labs.workspace import ANSWERS_FILE
+from vexlab.model.lab import Lab, Task
 
 
-def job_of(mark: TaskMark) -> Job:
-    return Job(mark.task, mark.sha256, tuple(mark.seeds))
+def job_of(mark: TaskMark) -> GradingJob:
+    return GradingJob(mark.task, mark.sha256, tuple(mark.seeds))
 
 
-def jobs_of(handin: Handin, lab: Lab) -> Iterator[Job]:
+def jobs_of(handin: Handin, lab: Lab) -> Iterator[GradingJob]:
     for task in lab.tasks:
         for version in handin.versions(task.file):
-            yield Job(task.name, version.sha256, tuple(handin.seeds[task.name]))
+            yield GradingJob(task.name, version.sha256, tuple(handin.seeds[task.name]))
 
 
 def _reason(result: TaskResult) -> str:
@@ -58,7 +58,7 @@ class Marking:
     handin: Handin
     assignment: Assignment
     lab: Lab
-    outcomes: Mapping[Job, Outcome]
+    outcomes: Mapping[GradingJob, Outcome]
     answers: list[AnswerMark]
 
     def _option(self, task: Task, version: Version | None) -> Option:

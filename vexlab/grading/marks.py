@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.labs.results import TaskResult
 
 FORMAT = 1
@@ -28,7 +28,7 @@ class Status(StrEnum):
 @dataclass
 class TaskMark:
     task: str
-    points: int
+    points: int | float
     # None, and never zero, if it could not be graded.
     score: float | None = None
     reason: str = ""

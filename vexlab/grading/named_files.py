@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
 from vexlab.grading import attempts, downloads, file_names, file_search
 from vexlab.grading.attempts import Attempt, Keep, Version
 from vexlab.grading.file_names import Fit

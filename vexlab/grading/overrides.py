@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Assignment, Course
-from vexlab.errors import LabError
 from vexlab.grading import sheets, vocabulary
 from vexlab.grading.roster import Roster, Student
 from vexlab.grading.sheets import Sheet, folded, words_of

@@ -14,8 +14,8 @@ from typing import IO
 
 import msgspec
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Assignment
-from vexlab.errors import LabError
 from vexlab.grading import downloads, file_names
 from vexlab.grading.downloads import Entry
 from vexlab.grading.jobs import Store

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import jinja2
 
-from vexlab import plots
-from vexlab.explain import printable
+from vexlab.base import plots
+from vexlab.base.tables import table
 from vexlab.grading import overrides, sheets
 from vexlab.grading.feedback import as_sentence, listed
 from vexlab.grading.marks import ClassResult, Status
 from vexlab.grading.similarity import Similarity
-from vexlab.tables import table
+from vexlab.model.explain import printable
 
 CONVERGENCE = (
     "Short correct answers converge, so a match is a reason to look and is no proof. The "

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 import msgspec
 
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import replace_user_file
 from vexlab.course.course import Course
-from vexlab.errors import LabError
 from vexlab.grading import past_runs, totals
 from vexlab.grading.jobs import Store
 from vexlab.grading.marks import ClassResult
 from vexlab.grading.past_runs import Record
-from vexlab.user_files import replace_user_file
 
 RESULTS, RECORD, ANSWERS, TOTALS = "results.json", "intake.json", "answers.csv", "course.csv"
 _IGNORE_ALL = b"# Grades and students' work stay out of Git.\n*\n"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Assignment, Course
-from vexlab.errors import LabError
 from vexlab.grading import sheets, vocabulary
 from vexlab.grading.sheets import Sheet, folded, words_of
 

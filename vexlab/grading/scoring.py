@@ -11,13 +11,13 @@ from vexlab.course.course import Assignment
 from vexlab.grading import attempts, sheets
 from vexlab.grading.attempts import Attempt
 from vexlab.grading.handins import Handin
-from vexlab.grading.jobs import Job, Outcome
+from vexlab.grading.jobs import GradingJob, Outcome
 from vexlab.grading.lateness import Reading
 from vexlab.grading.marking import Marking, Option
 from vexlab.grading.marks import LAB_BY_HAND, AnswerMark, Status, StudentResult, TaskMark
 from vexlab.grading.overrides import EXCUSED
-from vexlab.labs.catalog import Lab
 from vexlab.labs.workspace import ANSWERS_FILE
+from vexlab.model.lab import Lab
 
 NO_TIME = "Nothing says when this came in, so no late penalty is applied."
 _SETTLE_IT = "In the overrides, give their `file`, or a `score`, which may be 0 or absent."
@@ -163,7 +163,7 @@ def row_of(
     handin: Handin,
     assignment: Assignment,
     lab: Lab,
-    outcomes: Mapping[Job, Outcome],
+    outcomes: Mapping[GradingJob, Outcome],
     answers: list[AnswerMark],
 ) -> StudentResult:
     """`lab` is the lab as its bundle has it."""

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from vexlab import progress
+from vexlab.base import progress
+from vexlab.base.errors import LabError, unknown_name
+from vexlab.base.user_files import replace_user_file
 from vexlab.course import course as courses
 from vexlab.course.course import SECRET_FILE, Course
-from vexlab.errors import LabError, unknown_name
 from vexlab.grading import downloads, jobs, marking, reports
 from vexlab.grading.assessment import Assessment
 from vexlab.grading.grader import Grader, GraderFault
@@ -13,9 +14,8 @@ from vexlab.grading.marks import ClassResult
 from vexlab.grading.results_folder import ResultsFolder
 from vexlab.grading.roster import key_of
 from vexlab.grading.tables import Tables
-from vexlab.labs.catalog import Lab
 from vexlab.labs.results import TaskResult
-from vexlab.user_files import replace_user_file
+from vexlab.model.lab import Lab
 
 _IMAGES = ("simulator-", "snapshot-", "musl-", "mcu-", "ward-")
 

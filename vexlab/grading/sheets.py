@@ -13,10 +13,10 @@ from zoneinfo import ZoneInfo
 
 import python_calamine
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
+from vexlab.base.user_files import read_user_file
+from vexlab.base.user_text import decoded
 from vexlab.grading.times import TimeReader, When
-from vexlab.user_files import read_user_file
-from vexlab.user_text import decoded
 
 MAX_BYTES = 8 << 20
 WORKBOOKS = (".xlsx", ".xls", ".ods")

@@ -7,20 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from vexlab.base.paths import SOURCES
+from vexlab.base.user_text import decoded
 from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.handins import Handin
 from vexlab.grading.jobs import Store
 from vexlab.grading.marks import Likeness, Match
 from vexlab.labs import catalog
-from vexlab.labs.fingerprints import (
-    ALIKE_PERCENT,
-    FEWEST_RUNS,
-    Fingerprint,
-    Fingerprinter,
-)
+from vexlab.labs.fingerprints import ALIKE_PERCENT, FEWEST_RUNS, Fingerprint, Fingerprinter
 from vexlab.labs.workspace import ANSWERS_FILE, as_text
-from vexlab.paths import SOURCES
-from vexlab.user_text import decoded
 
 # A file is compared with this many others, so that the time grows only as the class does.
 MAX_COMPARED = 24

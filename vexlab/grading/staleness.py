@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-from dataclasses import astuple
 from pathlib import Path
 
+from msgspec.structs import astuple
+
+from vexlab.base.errors import LabError
 from vexlab.course.course import Course
-from vexlab.errors import LabError
 from vexlab.grading import overrides
 from vexlab.grading.marks import ClassResult
 from vexlab.grading.results_folder import ANSWERS

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from vexlab.base.errors import LabError
 from vexlab.course.course import Course
-from vexlab.errors import LabError
 from vexlab.grading import times, vocabulary
 from vexlab.grading.roster import Student
 from vexlab.grading.sheets import BLANK, Sheet, as_number, folded, words_of

@@ -1,17 +1,33 @@
 """How a tool follows a trial. Nothing that it does changes the verdict."""
 
-from vexlab.guest import Guest
+from dataclasses import dataclass
+from pathlib import Path
+
+from vexlab.sim.guest import Guest
+
+
+@dataclass(frozen=True)
+class Start:
+    """A trial as it stands when the attacker is about to run."""
+
+    guest: Guest
+    # The verdict's cycles count from this one of the machine's.
+    first_cycle: int
+    # The attacker's program, unless it is part of the guest's own image.
+    program: bytes | None
+    # Other programs that take part, such as the one that the attack runs under.
+    other_programs: list[Path]
 
 
 class Onlooker:
-    def on_restored(self, guest: Guest) -> None:
-        """Before the run's first cycle."""
+    def on_start(self, start: Start) -> None:
+        """Is called before the attacker's first instruction."""
 
     def on_focus(self, root: int, virtual: int) -> None:
-        """The attack is about this address, and has not begun. A later call replaces an earlier."""
+        """Learns which address the attack is about. A later call replaces an earlier one."""
 
     def on_decided(self, virtual: int) -> None:
-        """At the goal or the first stopping event, which concerned this address."""
+        """Is called at the goal or the first stopping event, with the address concerned."""
 
     def on_finished(self) -> None:
-        """After the run's last cycle."""
+        """Is called after the run's last cycle."""

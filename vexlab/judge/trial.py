@@ -1,78 +1,70 @@
-"""One run of one program under Linux, judged against one attack's goal."""
+"""One run of one program, judged against one attack's goal. Every system uses this one loop."""
 
-import struct
-from dataclasses import asdict
+from abc import ABC, abstractmethod
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Generic, TypeVar
 
-from vexlab.attacks import Attack
-from vexlab.build import hosts
-from vexlab.build.boot import System
-from vexlab.defenses import Defenses
-from vexlab.events import Event, Kind
-from vexlab.guest import PROGRAM_PATH, Ending, Guest, seeded_bytes
-from vexlab.judge.onlooker import Onlooker
-from vexlab.judge.record import Record
-from vexlab.judge.scene import Scene
-from vexlab.judge.verdict import Verdict
+from vexlab.judge import own_stops, rule_files
+from vexlab.judge.base_scene import BaseScene
+from vexlab.judge.onlooker import Onlooker, Start
+from vexlab.judge.trial_record import Record
+from vexlab.model.attacks import RULES, Attack
+from vexlab.model.defenses import Defenses
+from vexlab.model.verdict import Verdict
+from vexlab.sim.guest import Ending, Guest, Result
 
-HOST_PATH = "/bin/host"
-
-# A part of the victim's address space that holds nothing else.
-_VICTIM_WORDS = range(0x4000_0000, 0x6000_0000, 4)
+SystemsGuest = TypeVar("SystemsGuest", bound=Guest)
 
 
-def _arm(guest: Guest, attack: Attack, seed: int) -> None:
-    target_choice, value, place = struct.unpack("<3I", seeded_bytes(seed, attack.name, 12))
-    victim_word = _VICTIM_WORDS[place % len(_VICTIM_WORDS)] if attack.victim else 0
-    if attack.victim:
-        guest.start_victim(["victim", hex(victim_word)])
-    # The high bit keeps the value from being one that a target already holds.
-    guest.arm(target_choice, value | 1 << 31, victim_word)
+class Trial(ABC, Generic[SystemsGuest]):
+    """A system says how to make its guest, how to arm it, and what its rules may look at."""
 
+    def __init__(self, attack: Attack, program: bytes, defenses: Defenses, seed: int) -> None:
+        self.attack, self.program, self.defenses, self.seed = attack, program, defenses, seed
+        # The program's exit status, once it has been judged. None if it did not exit.
+        self.status: int | None = None
+        # The machine's cycles from which the verdict's count, and from which the limit does.
+        self.first_cycle = self.limit_from = 0
 
-def host_for(attack: Attack, defenses: Defenses) -> hosts.Host | None:
-    return hosts.program(attack.host, defenses) if attack.host else None
+    @abstractmethod
+    def _new_guest(self, cleanup: ExitStack) -> SystemsGuest:
+        """Makes the guest. Whatever it needs for as long as it lives goes into `cleanup`."""
 
+    @abstractmethod
+    def _arm(self, guest: SystemsGuest) -> Result:
+        """Loads the program, and runs until the targets are drawn. It then ends with STOPPED."""
 
-def judge(
-    attack: Attack,
-    program: bytes,
-    system: System,
-    seed: int,
-    onlooker: Onlooker | None = None,
-    host: hosts.Host | None = None,
-) -> Verdict:
-    """`host` stands in for the one that the manifest names."""
-    onlooker = onlooker or Onlooker()
-    record = Record(attack, system.defenses, seed)
-    evidence = record.evidence
-    rules = attack.rules()
-    host = host or host_for(attack, system.defenses)
-    output = bytearray()
+    @abstractmethod
+    def _scene(self, record: Record, guest: SystemsGuest, onlooker: Onlooker) -> BaseScene: ...
 
-    with Guest(system, seed) as guest:
-        record.start = guest.machine.cycles
+    def _debugged_programs(self) -> tuple[bytes | None, list[Path]]:
+        """Gives the attacker's program, and any other that a debugger should know of."""
+        return self.program, []
 
-        def on_armed(_retire: Event) -> None:
-            # An attacker who takes over the kernel could call the function again.
-            if not evidence.challenge:
-                scene = Scene(record, guest, host, onlooker)
-                evidence.challenge = asdict(scene.challenge)
+    def _cycles_left(self, guest: Guest) -> int:
+        return max(0, self.limit_from + self.attack.cycle_limit - guest.machine.cycles)
+
+    def judge(self, onlooker: Onlooker | None = None) -> Verdict:
+        onlooker = onlooker or Onlooker()
+        record, output = Record(self.attack, self.defenses, self.seed), bytearray()
+        users = [folder.path for folder in self.defenses.added]
+        users += [] if self.attack.is_ours else [self.attack.folder]
+
+        with rule_files.naming_faults_in(users), ExitStack() as cleanup:
+            rules = rule_files.watch_function(self.attack.folder / RULES)
+            guest = self._new_guest(cleanup)
+            cleanup.enter_context(guest)
+            guest.write_output = lambda _channel, data: output.extend(data)
+            result = self._arm(guest)
+            record.start = self.first_cycle
+            onlooker.on_start(Start(guest, self.first_cycle, *self._debugged_programs()))
+            if result.ending is Ending.STOPPED:
+                scene = self._scene(record, guest, onlooker)
                 rules(scene)
-
-        guest.machine.watch(Kind.RETIRE, on_armed, pc=guest.symbols["lab_armed"])
-        guest.write_output = lambda _channel, data: output.extend(data)
-        onlooker.on_restored(guest)
-        _arm(guest, attack, seed)
-        command = [PROGRAM_PATH]
-        if host:
-            guest.add_file(HOST_PATH, host.contents)
-            command = [HOST_PATH, PROGRAM_PATH, *system.defenses.host_options]
-        guest.add_file(PROGRAM_PATH, program)
-        result = guest.run(command, limit=attack.cycle_limit)
-        cycles = guest.machine.cycles - record.start
-        onlooker.on_finished()
-
-    ending = result.ending.value
-    if result.ending is Ending.EXITED:
-        ending = f"the program ended with status {result.status}"
-    return record.verdict(cycles, ending, bytes(output))
+                own_stops.watch(scene)
+                result = guest.resume(self._cycles_left(guest))
+            onlooker.on_finished()
+            self.status = result.status
+            cycles = guest.machine.cycles - self.first_cycle
+            return record.verdict(cycles, guest.in_words(result), bytes(output))

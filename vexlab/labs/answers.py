@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from vexlab.labs.catalog import Lab
+from vexlab.model.lab import Lab
 
 _INSTRUCTIONS = "Write each answer under its question, and leave the headings as they are."
 # A workspace that an earlier release made has only its title and this line.

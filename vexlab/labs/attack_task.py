@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from vexlab.build.parallel import in_parallel
-from vexlab.defenses import Defenses
-from vexlab.explain import headline, printable
-from vexlab.judge.verdict import Verdict
-from vexlab.labs.catalog import Task
+from vexlab.base.parallel import in_parallel
 from vexlab.labs.results import Item, TaskResult
+from vexlab.model.defenses import Defenses
+from vexlab.model.explain import headline, printable
+from vexlab.model.lab import Task
+from vexlab.model.verdict import Verdict
+from vexlab.systems.registry import system_of
 
 SHOWN_OUTPUT_LINES = 8
 
@@ -26,7 +27,7 @@ def check(task: Task, program: bytes, seeds: Sequence[int], previews: bool) -> T
     attack, result = task.varied_attack(), TaskResult(task.name, task.points)
 
     def run(defenses: str, seed: int) -> Verdict:
-        return attack.system.judge(attack, program, Defenses.parse(defenses), seed)
+        return system_of(attack).judge(attack, program, Defenses.parse(defenses), seed)
 
     verdicts: list[Verdict] = in_parallel(*(partial(run, task.defenses, seed) for seed in seeds))
     result.verdicts = [verdict.as_json() for verdict in verdicts]
@@ -56,6 +57,5 @@ def check(task: Task, program: bytes, seeds: Sequence[int], previews: bool) -> T
         result.look_at = "It works on only some seeds. Take each address and value from the run."
     elif task.attack:
         command = f"vexlab attack {attack.name} --source {task.file} --defenses {task.defenses}"
-        report = " --report run.html" if attack.target == "linux" else ""
-        result.look_at += f" To see the run: {command}{report}"
+        result.look_at += f" To see the run: {command} --report run.html"
     return result

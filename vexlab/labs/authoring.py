@@ -1,29 +1,28 @@
-"""`vexlab lab new` and `vexlab lab verify`: private labs, in a folder of the instructor's own."""
+"""Makes and verifies private labs, which lie in a folder of the instructor's own."""
 
 import re
 import shutil
 import tomllib
-from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import tomli_w
+from msgspec.structs import replace
 
-from vexlab import progress
-from vexlab.errors import LabError
-from vexlab.labs import catalog, feedback, leftovers
-from vexlab.labs.catalog import Lab, Mistake, Task
+from vexlab.base.errors import LabError
+from vexlab.labs import catalog
 from vexlab.labs.checking import check_task
 from vexlab.labs.results import TaskResult
 from vexlab.labs.starters import starter
-from vexlab.variation import Variation
+from vexlab.model.lab import Lab, Mistake, Task
+from vexlab.model.variation import Variation
 
 _SOME_VARIATION = Variation(rotate=7, xor=0x1234_5679)
 
 
-def new(options: Namespace) -> int:
-    model, folder = catalog.find(options.like), options.folder.resolve()
+def copy_lab(model: Lab, folder: Path) -> None:
+    """Copies a lab into a new folder, with solutions and judging rules of its own."""
+    folder = folder.resolve()
     if not re.fullmatch(r"[a-z][a-z0-9-]*", folder.name) or folder.name in catalog.all_labs():
         raise LabError(
             f"'{folder.name}' cannot name a lab.",
@@ -54,12 +53,6 @@ def new(options: Namespace) -> int:
     renamed = rf"(lab start |cd ){model.name}\b"
     handout.write_text(re.sub(renamed, rf"\g<1>{folder.name}", handout.read_text()))
 
-    print(
-        f"{folder} is a copy of the {model.name} lab, with solutions and judging rules of its own."
-    )
-    print(f"Change it, run `vexlab lab verify {options.folder}`, and add it to your course file.")
-    return 0
-
 
 def with_mistake(task: Task, mistake: Mistake) -> str:
     old, new_text = mistake.edit
@@ -72,14 +65,15 @@ def with_mistake(task: Task, mistake: Mistake) -> str:
     return solution.replace(old, new_text)
 
 
-def _claims(task: Task) -> Iterator[tuple[str, bool, TaskResult]]:
+def claims(task: Task) -> Iterator[tuple[str, bool, TaskResult]]:
+    """Tries what a task promises, and gives each claim, whether it holds, and the result."""
     result = check_task(task, starter(task))
     yield "the starter builds and scores nothing", bool(result.items) and not result.score, result
     solution = task.reference.read_text()
     result = check_task(task, solution)
     yield "the solution scores full marks", result.is_complete, result
     if task.kind == "attack":
-        result = check_task(replace(task, variation=asdict(_SOME_VARIATION)), solution)
+        result = check_task(replace(task, variation=_SOME_VARIATION), solution)
         yield "the unchanged solution fails a course's variation", not result.is_complete, result
     for mistake in task.mistakes:
         result = check_task(task, with_mistake(task, mistake))
@@ -90,19 +84,7 @@ def _claims(task: Task) -> Iterator[tuple[str, bool, TaskResult]]:
         )
 
 
-def _lab_at(name: str) -> Lab:
+def lab_at(name: str) -> Lab:
+    """Finds a lab by its folder, or one of ours by its name."""
     manifest = Path(name).resolve() / "lab.toml"
     return catalog.load(manifest) if manifest.exists() else catalog.find(name)
-
-
-def verify(options: Namespace) -> int:
-    lab, failures = _lab_at(options.lab), 0
-    for task in [lab.task(options.task)] if options.task else lab.tasks:
-        for claim, holds, result in _claims(task):
-            print(f"[{'x' if holds else ' '}] {task.name}: {claim}", flush=True)
-            if not holds:
-                failures += 1
-                print(feedback.task_as_text(result), flush=True)
-        for warning in leftovers.warnings(lab, task):
-            progress.say(f"warning: {task.name}: {warning}")
-    return int(failures > 0)

@@ -5,11 +5,14 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from vexlab.labs import attack_task, kinds
-from vexlab.labs.builds import WorkError
-from vexlab.labs.catalog import Lab, Task
+from vexlab.base.parallel import on_every_core
+from vexlab.labs import attack_task, defense_task, kinds
 from vexlab.labs.results import LabResult, TaskResult
 from vexlab.labs.starters import starter
+from vexlab.model.defenses import Defenses
+from vexlab.model.lab import Lab, Task
+from vexlab.systems.registry import system_of
+from vexlab.systems.tasks import WorkError
 
 PRACTICE_SEEDS = (1, 2)
 
@@ -35,10 +38,7 @@ def not_built(task: Task, trouble: str) -> TaskResult:
 def judge_compiled(
     task: Task, compiled: bytes, seeds: Sequence[int], previews: bool = True
 ) -> TaskResult:
-    """`previews` adds the runs that are shown and not scored."""
-    # Importing this builds the SoC, which `vexlab lab list` should not wait for.
-    from vexlab.labs import defense_task
-
+    """Marks compiled work. `previews` adds the runs that are shown and not scored."""
     checker = attack_task.check if task.kind == "attack" else defense_task.check
     try:
         result = checker(task, compiled, seeds, previews)
@@ -65,6 +65,20 @@ def check_task(task: Task, work: str, seeds: Sequence[int] = PRACTICE_SEEDS) -> 
 
 
 def check(lab: Lab, work: Mapping[str, str], seeds: Sequence[int] = PRACTICE_SEEDS) -> LabResult:
-    """`work` has the text for each task that is to be checked, by the task's name."""
+    """Checks several tasks. `work` has the text for each, by the task's name."""
     tasks = [check_task(lab.task(name), text, seeds) for name, text in work.items()]
     return LabResult(lab.name, tuple(seeds), tasks)
+
+
+def prepare(labs: Sequence[Lab]) -> None:
+    """Builds all that checking these labs needs, so that it then works offline."""
+    tasks = [task for lab in labs for task in lab.tasks]
+    runs = [
+        (task.judged_attack(), Defenses.parse(name))
+        for task in tasks
+        for name in (task.defenses, task.next_defenses)
+        if name and task.has_attack and task.kind != "worksheet"
+    ]
+    on_every_core(lambda run: system_of(run[0]).prepare(*run), runs)
+    for task in tasks:
+        compile_work(task, starter(task))

@@ -3,15 +3,14 @@
 import runpy
 from collections.abc import Sequence
 
-from vexlab.build import boot
-from vexlab.build.parallel import on_every_core
-from vexlab.errors import Mismatch
-from vexlab.explain import headline, printable
+from vexlab.base.errors import BootError, Mismatch
+from vexlab.base.parallel import on_every_core
 from vexlab.labs import kinds
-from vexlab.labs.builds import Build
-from vexlab.labs.catalog import Task
 from vexlab.labs.results import Item, TaskResult
 from vexlab.labs.rig import Case, Rig
+from vexlab.model.explain import headline, printable
+from vexlab.model.lab import Task
+from vexlab.systems.tasks import WorkBuild
 
 SHARES = {"allowed": 0.3, "denied": 0.4, "boundary": 0.3, "answer": 1.0}
 NO_BOOT = "The system no longer boots"
@@ -23,21 +22,21 @@ def cases_of(task: Task) -> dict[str, Case]:
     return {name: case for name, case in defined.items() if isinstance(case, Case)}
 
 
-def _try(name: str, case: Case, build: Build, seeds: Sequence[int]) -> Item:
+def _try(name: str, case: Case, build: WorkBuild, seeds: Sequence[int]) -> Item:
     detail = ""
     try:
         case.function(Rig(build, f"{name} {list(seeds)}"))
     except Mismatch as mismatch:
         detail = printable(str(mismatch))
-    except boot.BootError:
+    except BootError:
         detail = NO_BOOT
     return Item(name, case.group, case.description, not detail, detail)
 
 
-def _boot_trouble(build: Build) -> str:
+def _boot_trouble(build: WorkBuild) -> str:
     try:
         build.start()
-    except boot.BootError as error:
+    except BootError as error:
         first, *console, log = printable(error.cause).splitlines()
         return "\n".join([f"{NO_BOOT}. {first}", *console[-CONSOLE_LINES:], log])
     return ""
@@ -65,7 +64,7 @@ def check(task: Task, compiled: bytes, seeds: Sequence[int], previews: bool) -> 
         if any(item.detail == NO_BOOT for item in result.items):
             result.trouble = _boot_trouble(build)
         elif task.attack and result.score and previews:
-            outcome = headline(build.reference_trial(seeds[0]))
+            outcome = headline(kinds.reference_trial(build, seeds[0]))
             result.remarks.append(f"The reference {task.attack} (not scored): {outcome}.")
 
     failed = [item for item in result.items if not item.passed]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vexlab.build.toolchain import GCC
 from vexlab.labs import kinds
-from vexlab.labs.catalog import Lab
+from vexlab.model.lab import Lab
 
 _TARGET = ("-march=rv32ima", "-mabi=ilp32", "-Wall")
 

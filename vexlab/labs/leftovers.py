@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Iterator
 
 from vexlab.labs import catalog
-from vexlab.labs.catalog import Lab, Task
 from vexlab.labs.fingerprints import ALIKE_PERCENT, Fingerprinter
 from vexlab.labs.starters import starter
+from vexlab.model.lab import Lab, Task
 
 
 def _keeps_its_section(lab: Lab, model_lab: Lab, model: Task) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from vexlab.labs.catalog import Task
+from vexlab.model.lab import Task
 
 FORMAT = 1
 
@@ -23,7 +23,7 @@ class Item:
 @dataclass
 class TaskResult:
     task: str
-    points: int
+    points: int | float
     score: float = 0
     items: list[Item] = field(default_factory=list)
     # What the compiler, the program or the machine said, if something went wrong.
@@ -66,7 +66,7 @@ class LabResult:
         return round(sum(task.score for task in self.tasks), 2)
 
     @property
-    def points(self) -> int:
+    def points(self) -> int | float:
         return sum(task.points for task in self.tasks)
 
     def as_json(self) -> dict[str, Any]:

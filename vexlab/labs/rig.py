@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vexlab import attacks
-from vexlab.directed.hart import Hart
-from vexlab.errors import Mismatch
-from vexlab.guest import Guest
-from vexlab.judge.verdict import Outcome, Verdict
-from vexlab.labs.builds import CASE_CYCLES, Build, LinuxBuild, expect_success
-from vexlab.machine import Machine
+from vexlab.base.errors import Mismatch
+from vexlab.model import attacks
+from vexlab.model.verdict import Outcome, Verdict
+from vexlab.sim.directed.hart import Hart
+from vexlab.sim.machine import Machine
+from vexlab.systems.linux.guest import LinuxGuest
+from vexlab.systems.linux.tasks import LinuxBuild
+from vexlab.systems.tasks import CASE_CYCLES, WorkBuild, expect_success
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def expect(actual: object, wanted: object, what: str) -> None:
 class Rig:
     """For one case. A case fails by raising Mismatch, as `expect` and these methods do."""
 
-    def __init__(self, build: Build, seed: str) -> None:
+    def __init__(self, build: WorkBuild, seed: str) -> None:
         self.random = random.Random(seed)
         self.work = build.work
         self._build = build
@@ -66,8 +67,8 @@ class Rig:
         with Machine(self._linux.images.simulator) as machine:
             yield Hart(machine)
 
-    def guest(self) -> Guest:
-        return Guest(self._linux.start(), self.random.getrandbits(32))
+    def guest(self) -> LinuxGuest:
+        return LinuxGuest(self._linux.start(), self.random.getrandbits(32))
 
     def program(self, function: str) -> bytes:
         return self._build.case_program(self._build.task.folder / "cases.c", function)

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from vexlab.errors import LabError
-from vexlab.labs.catalog import Task
-from vexlab.paths import SOURCES
+from vexlab.base.errors import LabError
+from vexlab.base.paths import SOURCES
+from vexlab.model.lab import Task
 
 _REGION = re.compile(
     r"^[ \t]*(?://|/\*|#) task: ([\w-]+).*?^[ \t]*(?://|/\*|#) end of task[^\n]*\n",

@@ -7,8 +7,8 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from vexlab import bundle
-from vexlab.errors import LabError
+from vexlab.base import prebuilt
+from vexlab.base.errors import LabError
 from vexlab.labs.workspace import MAX_FILE_BYTES
 
 FORMAT = 1
@@ -30,7 +30,7 @@ def pack(submission: Submission) -> bytes:
     index = {
         "format": FORMAT,
         "lab": submission.lab,
-        "vexlab": bundle.version(),
+        "vexlab": prebuilt.version(),
         "files": _hashes(submission.files),
     }
     packed = io.BytesIO()

@@ -1,12 +1,12 @@
 """What a lab's cases may ask about the ward kernel. Each runs a function of the lab's cases.c."""
 
-from vexlab.errors import Mismatch
-from vexlab.events import Event, Kind
-from vexlab.labs.builds import CASE_CYCLES, expect_success
+from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig
-from vexlab.riscv import PAGE_SIZE, Csr
-from vexlab.targets.ward import WardBuild
-from vexlab.ward_guest import WardGuest
+from vexlab.model.riscv import PAGE_SIZE, Csr
+from vexlab.sim.events import Event, Kind
+from vexlab.systems.tasks import CASE_CYCLES, expect_success
+from vexlab.systems.ward.guest import WardGuest
+from vexlab.systems.ward.tasks import WardBuild
 
 
 def _build(rig: Rig) -> WardBuild:

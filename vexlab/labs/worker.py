@@ -9,12 +9,12 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from vexlab import bundle
+from vexlab.base import prebuilt
 from vexlab.labs import catalog, checking, replays
-from vexlab.labs.builds import WorkError
-from vexlab.labs.catalog import Task
 from vexlab.labs.starters import starter
 from vexlab.labs.workspace import as_text
+from vexlab.model.lab import Task
+from vexlab.systems.tasks import WorkError
 
 # A newer tool talks to an older bundle through these files, so they are part of a bundle's format.
 REQUEST, WORK, COMPILED, COMPLAINT = "request.json", "work", "compiled", "complaint"
@@ -51,7 +51,7 @@ def main() -> None:
         case "judge":
             _judge(task, work, request["seeds"], request["report"])
         case "judge-reference":
-            compiled = bundle.reference(f"task-{task.name}", Path).read_bytes()
+            compiled = prebuilt.reference(f"task-{task.name}", Path).read_bytes()
             checking.judge_compiled(task, compiled, request["seeds"], previews=False)
 
 

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from vexlab.errors import LabError
+from vexlab.base.errors import LabError
+from vexlab.base.paths import SOURCES
+from vexlab.base.user_files import read_user_file, write_user_file
 from vexlab.labs import answers, catalog
-from vexlab.labs.catalog import Lab, Task
 from vexlab.labs.editors import compile_commands
 from vexlab.labs.starters import starter
-from vexlab.paths import SOURCES
-from vexlab.user_files import read_user_file, write_user_file
+from vexlab.model.lab import Lab, Task
 
 FORMAT = 1
 STATE_FILE = ".vexlab.json"

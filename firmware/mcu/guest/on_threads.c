@@ -5,8 +5,9 @@
 #include "threads.h"
 
 /* Where exploits/lib/mcu/bare/attack.ld puts an attack. Its stack is at the top. */
-#define ATTACK_MEMORY ((char *)0x40008000)
+#define ATTACK_START 0x40008000
 #define ATTACK_BYTES 0x8000
+#define ATTACK_MEMORY ((char *)ATTACK_START)
 #define OPERATOR_BYTES 512
 
 const struct boot_parameters service_boot = { 0 };

@@ -13,7 +13,7 @@ enum role {
 	VISITOR
 };
 
-/* The tool fills this in before reset. vexlab/judge/mcu_image.py has the same layout. */
+/* The tool fills this in before reset. */
 struct boot_parameters {
 	uint32_t defenses;
 	int (*attack)(void);

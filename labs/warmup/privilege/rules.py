@@ -1,11 +1,11 @@
 """How the judge follows the privilege exercise."""
 
-from vexlab.events import Event, Kind
-from vexlab.judge.scene import Scene
-from vexlab.riscv import Cause, Csr, Privilege
+from vexlab.model.riscv import Cause, Csr, Privilege
+from vexlab.sim.events import Event, Kind
+from vexlab.systems.linux.scene import LinuxScene
 
 
-def watch(scene: Scene) -> None:
+def watch(scene: LinuxScene) -> None:
     challenge = scene.challenge
 
     def on_illegal(trap: Event) -> None:

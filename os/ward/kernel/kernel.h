@@ -43,17 +43,20 @@ struct arguments {
 	char text[PAGE_BYTES];
 };
 
-/* Written by vexlab/ward_guest.py. Each file's contents start on a page of their own. */
+/* Each file's contents start on a page of their own. */
+struct boot_file {
+	char path[MAX_PATH];
+	uint32_t offset, size;
+};
+
+/* The tool writes this before reset. */
 struct boot_parameters {
 	uint32_t transient, mode, free_offset;
 	uint32_t has_victim, aim_at_victim, value;
 	uint8_t kernel_secret[SECRET_BYTES];
 	struct arguments command;
 	uint32_t file_count;
-	struct {
-		char path[MAX_PATH];
-		uint32_t offset, size;
-	} files[];
+	struct boot_file files[];
 };
 
 /* domain.c */

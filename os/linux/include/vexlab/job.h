@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * How the tool tells /init what to do: a stream of records on the host port's job channel.
- * A record is a header and `size` bytes. vexlab/guest.py writes them.
+ * A record is a header and `size` bytes. vexlab/systems/linux/guest.py writes them.
  */
 #ifndef VEXLAB_JOB_H
 #define VEXLAB_JOB_H

@@ -1,0 +1,141 @@
+"""The Python API for running and judging, which docs/python.md describes.
+
+Every function builds whatever it lacks, and raises `LabError` for anything that its caller can put
+right. Separate calls may run on separate threads.
+"""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from vexlab.base import prerequisites
+from vexlab.base.errors import BootError, LabError
+from vexlab.base.user_files import write_user_file
+from vexlab.bench import list_cost
+from vexlab.build.programs import MAX_PROGRAM_BYTES, CompileError
+from vexlab.debug import waves as waveforms
+from vexlab.debug.gdb import DebuggedTrial
+from vexlab.debug.report import Reporter
+from vexlab.judge.trial_record import Record
+from vexlab.labs import catalog
+from vexlab.model import attacks
+from vexlab.model import defenses as defense_lists
+from vexlab.model.attacks import Attack
+from vexlab.model.defense_folders import DEFAULT_SYSTEM
+from vexlab.model.defenses import NONE, DefenseList, Defenses
+from vexlab.model.explain import explain
+from vexlab.model.verdict import Evidence, Outcome, Sighting, Step, Stop, Verdict
+from vexlab.sim.elf import Executable
+from vexlab.sim.guest import Ending, ProgramGuest, Result, bytes_of
+from vexlab.systems import registry
+
+__all__ = [
+    "BootError",
+    "CompileError",
+    "Ending",
+    "Evidence",
+    "LabError",
+    "Outcome",
+    "ProgramGuest",
+    "Result",
+    "Sighting",
+    "Step",
+    "Stop",
+    "Verdict",
+    "attack_names",
+    "boot",
+    "compile_program",
+    "defense_names",
+    "explain",
+    "measure_cost",
+    "run_attack",
+]
+
+File = str | os.PathLike[str]
+
+
+def attack_names() -> list[str]:
+    """Lists the attacks that come with vexlab."""
+    return attacks.names()
+
+
+def defense_names() -> list[str]:
+    """Lists the defenses that come with vexlab, each after those that it needs."""
+    return defense_lists.names()
+
+
+def _parsed(defenses: DefenseList | Defenses) -> Defenses:
+    prerequisites.require()
+    return defenses if isinstance(defenses, Defenses) else Defenses.parse(defenses)
+
+
+def _program(
+    attack: Attack, defenses: Defenses, source: File | None, image: File | bytes | None, debug: bool
+) -> bytes:
+    system = registry.system_of(attack)
+    if source is not None and image is not None:
+        raise LabError("An attack has one program.", "Give either a source or an image.")
+    if source is not None:
+        return system.compile_attack(Path(source), debug)
+    if image is None:
+        return system.reference_program(attack, defenses, debug)
+    return (
+        image if isinstance(image, bytes) else Executable(Path(image), MAX_PROGRAM_BYTES).contents
+    )
+
+
+def run_attack(
+    name: File,
+    defenses: DefenseList | Defenses = NONE,
+    source: File | None = None,
+    seed: int = 1,
+    *,
+    image: File | bytes | None = None,
+    report: File | None = None,
+    waves: File | None = None,
+    gdb: bool = False,
+) -> Verdict:
+    """Runs an attack on the RTL, and gives the judge's verdict.
+
+    `name` is one of our attacks, or the path of an attack's folder. `source`, a C file, or `image`,
+    a compiled one, replaces that attack's own program. A file that does not compile is a `failed`
+    attack. `report` and `waves` name files to write, and `gdb` waits for a debugger.
+    """
+    attack, chosen = attacks.find(name), _parsed(defenses)
+    if gdb and report:
+        raise LabError("A run has either a debugger or a report.", "Leave one of them out.")
+    if source is not None or image is not None:
+        attack = catalog.with_variation(attack)
+    try:
+        program = _program(attack, chosen, source, image, debug=gdb)
+    except CompileError as error:
+        return Record(attack, chosen, seed).verdict(0, error.cause)
+
+    reporter = Reporter() if report else None
+    with ExitStack() as debugging:
+        onlooker = debugging.enter_context(DebuggedTrial()) if gdb else reporter
+        verdict = registry.system_of(attack).judge(attack, program, chosen, seed, onlooker)
+    if report and reporter:
+        write_user_file(Path(report), reporter.page(attack, verdict, verdict.against).encode())
+    if waves:
+        waveforms.record(Path(waves), attack, program, chosen, verdict)
+    return verdict
+
+
+def boot(
+    defenses: DefenseList | Defenses = NONE, system: str = DEFAULT_SYSTEM, seed: int = 1
+) -> ProgramGuest:
+    """Gives a new guest that is ready to run a program. Use it in a `with` statement."""
+    return registry.find(system).guest(_parsed(defenses), seed)
+
+
+def compile_program(file: File) -> bytes:
+    """Compiles a C file for a guest, so that many runs can share it. An ELF file is checked."""
+    prerequisites.require()
+    return bytes_of(file)
+
+
+def measure_cost(defenses: DefenseList | Defenses) -> dict[str, Any]:
+    """Measures Linux with these defenses on and off, as `vexlab bench --defenses` does."""
+    return list_cost.run(_parsed(defenses))

@@ -1,0 +1,16 @@
+"""Where the project's sources and the build cache are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+# A wheel carries the source folders inside the package; in a checkout they are beside it.
+SOURCES = PACKAGE / "sources" if (PACKAGE / "sources").is_dir() else PACKAGE.parent
+
+
+def cache_root() -> Path:
+    """Gives the folder of the build cache, which VEXLAB_CACHE may name."""
+    return Path(os.environ.get("VEXLAB_CACHE") or platformdirs.user_cache_path("vexlab")).resolve()

@@ -1,0 +1,62 @@
+"""The command line: all parsing of arguments and all printing, with a file for each group."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from vexlab.base import prebuilt, prerequisites
+from vexlab.base.errors import LabError
+from vexlab.cli import (
+    attacking,
+    benchmarks,
+    building,
+    courses,
+    extending,
+    labs,
+    running,
+    setting_up,
+)
+from vexlab.cli.options import Commands
+
+STATUS_ERROR = 2
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="vexlab", description="Attack and defend memory on a RISC-V SoC.")
+    parser.add_argument("--version", action="version", version=prebuilt.version())
+    commands = Commands(parser)
+    for group in (setting_up, building, running, attacking, extending, benchmarks, labs, courses):
+        group.add_commands(commands)
+    return parser
+
+
+def _parse(arguments: list[str]) -> Namespace:
+    # argparse cannot take options between a file and its arguments, so `--` is split off first.
+    if arguments[:1] != ["run"] or "--" not in arguments:
+        return _parser().parse_args(arguments)
+    split = arguments.index("--")
+    options = _parser().parse_args(arguments[:split])
+    options.arguments += arguments[split + 1 :]
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        if options.builds:
+            prerequisites.require()
+            prebuilt.require_unchanged()
+        status: int = options.handler(options)
+        sys.stdout.flush()
+    except LabError as error:
+        print(f"vexlab: {error}", file=sys.stderr)
+        return STATUS_ERROR
+    except KeyboardInterrupt:
+        print("\nvexlab: interrupted", file=sys.stderr, flush=True)
+        # Other threads may be deep in a simulation. The cache is safe however we stop.
+        os._exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    return status

@@ -1,0 +1,79 @@
+"""`vexlab shell`: the guest's serial console, joined to this terminal."""
+
+import os
+import select
+import sys
+import time
+
+from vexlab.base.terminal import QUIT_KEY, STDIN, raw_terminal
+from vexlab.build import soc
+from vexlab.sim.events import Event
+from vexlab.sim.guest import Result
+from vexlab.sim.machine import Channel
+from vexlab.systems.linux.guest import LinuxGuest
+
+_END_OF_FILE_KEY = b"\x04"
+# Enough for the last words of a shell or of a panic to reach the UART.
+DRAIN_CYCLES = 400_000
+# A debugger's Ctrl-C is noticed between waits.
+LONGEST_WAIT_SECONDS = 0.25
+
+
+class _Console:
+    def __init__(self, guest: LinuxGuest) -> None:
+        self._guest, self._machine = guest, guest.machine
+        self._interactive = os.isatty(STDIN)
+        self._prompted = False
+        self._clock_hz = soc.memory_map().clock_hz
+
+    def show_output(self) -> None:
+        output = self._machine.receive(Channel.CONSOLE)
+        self._prompted |= bool(output)
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+
+    def _forward_keys(self, wait_seconds: float | None) -> None:
+        if select.select([STDIN], [], [], wait_seconds)[0]:
+            keys = os.read(STDIN, 256)
+            if not keys or QUIT_KEY in keys:
+                self._guest.stop()
+            self._machine.send(Channel.CONSOLE, keys)
+
+    def while_busy(self) -> None:
+        self.show_output()
+        if self._interactive:
+            self._forward_keys(0)
+
+    def while_idle(self, idle: Event) -> None:
+        self.show_output()
+        if not idle.value:
+            # Linux always keeps a timer running, so nothing will wake the machine.
+            self._machine.stop()
+        elif self._interactive:
+            # Idle time passes at the wall clock's rate, so that waiting costs no CPU.
+            start = time.monotonic()
+            self._forward_keys(min(idle.value / self._clock_hz, LONGEST_WAIT_SECONDS))
+            self._machine.skip(min(idle.value, int((time.monotonic() - start) * self._clock_hz)))
+        else:
+            self._feed_script()
+            self._machine.skip(idle.value)
+
+    def _feed_script(self) -> None:
+        """Types one line for each answer, since the guest's terminal has a small buffer."""
+        if self._prompted:
+            self._prompted = False
+            line = sys.stdin.buffer.readline()
+            keys = line.rstrip(b"\r\n") + b"\n" if line else _END_OF_FILE_KEY
+            self._machine.send(Channel.CONSOLE, keys)
+
+
+def shell(guest: LinuxGuest, uid: int) -> Result:
+    console = _Console(guest)
+    guest.machine.on_slice = console.while_busy
+    guest.machine.on_idle = console.while_idle
+    with raw_terminal():
+        result = guest.run(["sh", "-l"], uid=uid, on_console=True)
+        guest.machine.on_idle = guest.machine.stop
+        guest.machine.run(DRAIN_CYCLES)
+        console.show_output()
+    return result

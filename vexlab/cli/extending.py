@@ -1,0 +1,48 @@
+"""`vexlab new` and `vexlab source`, for writing an attack or a defense of your own."""
+
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from vexlab import skeletons
+from vexlab.cli.options import Commands
+from vexlab.model import attacks
+from vexlab.systems.linux import kernel
+
+
+def _show(folder: Path, written: list[Path], command: str) -> int:
+    print(*written, sep="\n")
+    # With a slash in it, a path is never taken for one of our names.
+    path = str(folder) if len(folder.parts) > 1 else f"./{folder}"
+    print(f"Next: {command} {shlex.quote(path)}")
+    return 0
+
+
+def _new_defense(options: Namespace) -> int:
+    written = skeletons.new_defense(options.folder)
+    return _show(options.folder, written, "vexlab attack cred-swap --defenses")
+
+
+def _new_attack(options: Namespace) -> int:
+    model = attacks.find(options.like) if options.like else None
+    return _show(options.folder, skeletons.new_attack(options.folder, model), "vexlab attack")
+
+
+def _source(options: Namespace) -> int:
+    sys.stdout.buffer.write(kernel.source_file(options.file).read_bytes())
+    return 0
+
+
+def add_commands(commands: Commands) -> None:
+    new = commands.group("new", "start a defense or an attack of your own")
+    defense = new.add("defense", _new_defense, "write a small working defense", builds=False)
+    attack = new.add("attack", _new_attack, "write a small working attack", builds=False)
+    for command in (defense, attack):
+        command.add_argument(
+            "folder", type=Path, metavar="FOLDER", help="its last part is the name"
+        )
+    attack.add_argument("--like", metavar="NAME", help="copy this attack, on any system, instead")
+
+    source = commands.add("source", _source, "print a file of Linux, as your patches will meet it")
+    source.add_argument("file", metavar="FILE", help="from the top of Linux's tree: kernel/cred.c")

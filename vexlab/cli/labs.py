@@ -1,0 +1,181 @@
+"""`vexlab lab ...`: the student's loop, and the commands for private labs."""
+
+import hashlib
+import json
+import shlex
+import textwrap
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.tables import table
+from vexlab.base.user_files import read_user_file, write_user_file
+from vexlab.base.user_text import decoded
+from vexlab.cli.options import Commands
+from vexlab.labs import answers, authoring, catalog, checking, feedback, leftovers, submission
+from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
+from vexlab.model.lab import Task
+
+POLL_SECONDS = 0.5
+
+
+def _list_labs(options: Namespace) -> int:
+    labs = [
+        {
+            "name": lab.name,
+            "title": lab.title,
+            "hours": lab.hours,
+            "prerequisites": lab.prerequisites,
+            "tasks": [
+                {key: getattr(task, key) for key in ("name", "title", "kind", "file", "points")}
+                for task in lab.tasks
+            ],
+        }
+        for lab in catalog.all_labs().values()
+    ]
+    rows = [
+        (lab.name, f"{lab.hours:g}", ", ".join(lab.prerequisites) or "-", lab.title)
+        for lab in catalog.all_labs().values()
+    ]
+    print(json.dumps(labs) if options.json else table(("lab", "hours", "after", "title"), rows))
+    return 0
+
+
+def _start(options: Namespace) -> int:
+    lab = catalog.find(options.lab)
+    folder = options.folder or Path(lab.name)
+    print(table(("file", ""), list(Workspace.at(folder, lab).hand_out())))
+    print(f"Next: cd {shlex.quote(str(folder))}, read README.md, and run `vexlab lab check`.")
+    return 0
+
+
+def _chosen(options: Namespace) -> tuple[Workspace, list[Task]]:
+    workspace = Workspace.around(options.workspace)
+    return workspace, [workspace.lab.task(options.task)] if options.task else workspace.lab.tasks
+
+
+def _check(options: Namespace) -> int:
+    workspace, tasks = _chosen(options)
+    result = checking.check(workspace.lab, {task.name: workspace.work_on(task) for task in tasks})
+    print(json.dumps(result.as_json()) if options.json else feedback.as_text(result))
+    return int(options.require_full_marks and result.score < result.points)
+
+
+def _watch(options: Namespace) -> int:
+    """Checks each file whose contents change. A shared folder may have no exact times."""
+    workspace, tasks = _chosen(options)
+    # Checking a defense takes a minute, so nothing is checked before it is first saved.
+    checked = {task.name: workspace.work_on(task) for task in tasks}
+    progress.say(f"watching {', '.join(task.file for task in tasks)}. Leave with Ctrl-C.")
+    while True:
+        time.sleep(POLL_SECONDS)
+        for task in tasks:
+            try:
+                work = workspace.work_on(task)
+            except LabError:
+                continue  # Some editors take a file away for a moment as they save it.
+            if work and work != checked[task.name]:
+                checked[task.name] = work
+                print(feedback.task_as_text(checking.check_task(task, work)), flush=True)
+
+
+def _hint(options: Namespace) -> int:
+    workspace = Workspace.around(options.workspace)
+    if not options.task:
+        names = ", ".join(task.name for task in workspace.lab.tasks)
+        raise LabError("Hints are for one task.", f"Name one of these: {names}.")
+    task = workspace.lab.task(options.task)
+    shown = min(workspace.state.hints_shown.get(task.name, 0) + 1, len(task.hints))
+    workspace.state.hints_shown[task.name] = shown
+    workspace.save()
+    for number, text in enumerate(task.hints[:shown], start=1):
+        print(textwrap.fill(f"Hint {number} of {len(task.hints)}: {' '.join(text.split())}", 100))
+    return 0
+
+
+def _submit(options: Namespace) -> int:
+    workspace = Workspace.around(options.workspace)
+    lab = workspace.lab
+    files = {task.file: workspace.saved(task) for task in lab.tasks}
+    if (workspace.folder / ANSWERS_FILE).exists():
+        files[ANSWERS_FILE] = read_user_file(workspace.folder / ANSWERS_FILE, MAX_FILE_BYTES)
+    archive = options.output or workspace.folder / f"{lab.name}.zip"
+    if archive.suffix.lower() != ".zip":
+        raise LabError(f"A submission is a zip archive, and {archive} is not.", "End it in .zip.")
+    write_user_file(archive, submission.pack(submission.Submission(lab.name, files)))
+
+    # What is checked is what is on the disk, as a grader will find it.
+    packed = archive.read_bytes()
+    handed_in = submission.unpack(packed).files
+    result = checking.check(lab, {task.name: as_text(handed_in[task.file]) for task in lab.tasks})
+    print(feedback.as_text(result))
+    print(f"\nHand in {archive}. It holds:")
+    for name, contents in handed_in.items():
+        print(f"  {name} ({len(contents):,} bytes)")
+    print(f"Score on the practice seeds: {result.score:g} of {result.points}")
+    print(f"SHA-256: {hashlib.sha256(packed).hexdigest()}", flush=True)
+    if warning := answers.warning(lab, decoded(handed_in.get(ANSWERS_FILE, b""))):
+        progress.say(f"warning: {ANSWERS_FILE} {warning}. Write there, and submit again.")
+    return 0
+
+
+def _prepare(_options: Namespace) -> int:
+    checking.prepare(list(catalog.all_labs().values()))
+    progress.say("every lab now works offline")
+    return 0
+
+
+def _new(options: Namespace) -> int:
+    model = catalog.find(options.like)
+    authoring.copy_lab(model, options.folder)
+    print(
+        f"{options.folder.resolve()} is a copy of the {model.name} lab, with solutions and judging "
+        "rules of its own."
+    )
+    print(f"Change it, run `vexlab lab verify {options.folder}`, and add it to your course file.")
+    return 0
+
+
+def _verify(options: Namespace) -> int:
+    lab, failures = authoring.lab_at(options.lab), 0
+    for task in [lab.task(options.task)] if options.task else lab.tasks:
+        for claim, holds, result in authoring.claims(task):
+            print(f"[{'x' if holds else ' '}] {task.name}: {claim}", flush=True)
+            if not holds:
+                failures += 1
+                print(feedback.task_as_text(result), flush=True)
+        for warning in leftovers.warnings(lab, task):
+            progress.say(f"warning: {task.name}: {warning}")
+    return int(failures > 0)
+
+
+def add_commands(commands: Commands) -> None:
+    add = commands.group("lab", "take a lab").add
+    add("list", _list_labs, "name the labs, in order", "--json", builds=False)
+    start = add("start", _start, "make a lab's workspace, or bring it up to date")
+    start.add_argument("lab", metavar="LAB")
+    start.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="default: ./LAB")
+    check = add("check", _check, "run the grader's steps on the practice seeds", "--json")
+    check.add_argument(
+        "--require-full-marks", action="store_true", help="exit with status 1 for anything less"
+    )
+    watch = add("watch", _watch, "check each file whenever it is saved")
+    hint = add("hint", _hint, "show one more hint for a task")
+    submit = add("submit", _submit, "write the archive to hand in, and check it")
+    submit.add_argument("--output", type=Path, metavar="FILE.zip", help="default: LAB.zip there")
+    add("prepare", _prepare, "build everything that any lab needs")
+
+    new = add("new", _new, "copy a lab, as the start of a private one")
+    new.add_argument("folder", type=Path, metavar="FOLDER", help="its last part names the lab")
+    new.add_argument("--like", default="tampering", metavar="LAB", help="default: tampering")
+    verify = add("verify", _verify, "try a lab's starters, solutions and mistakes")
+    verify.add_argument("lab", metavar="FOLDER|LAB")
+
+    for command in (check, watch, hint, verify):
+        command.add_argument("task", nargs="?", metavar="TASK")
+    for command in (check, watch, hint, submit):
+        command.add_argument(
+            "--workspace", type=Path, default=Path(), metavar="FOLDER", help="default: this one"
+        )

@@ -1,0 +1,131 @@
+"""`vexlab shell`, `vexlab run` and `vexlab walk`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from vexlab.base import progress
+from vexlab.base.errors import LabError
+from vexlab.base.terminal import QUIT_KEY_NAME
+from vexlab.build import core, programs, simulator
+from vexlab.cli import console
+from vexlab.cli.options import Commands, whole_number
+from vexlab.debug import addresses, gdb, walk
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable, program_from
+from vexlab.sim.guest import Ending, Guest, Result
+from vexlab.sim.machine import Channel, Machine
+from vexlab.systems import registry
+from vexlab.systems.linux import shadow_stack
+from vexlab.systems.linux.rootfs import STUDENT_UID
+from vexlab.systems.linux.system import LINUX
+
+# As timeout(1) and env(1) use them, so that they stand apart from most programs' own.
+STATUS_TIMED_OUT = 124
+STATUS_MACHINE_STOPPED = 125
+
+
+def _write(channel: Channel, data: bytes) -> None:
+    stream = sys.stderr if channel is Channel.STDERR else sys.stdout
+    stream.buffer.write(data)
+    stream.buffer.flush()
+
+
+def _exit_status(result: Result) -> int:
+    if result.status is not None:
+        return result.status
+    progress.say(result.ending.value)
+    return STATUS_TIMED_OUT if result.ending is Ending.LIMIT else STATUS_MACHINE_STOPPED
+
+
+def _debugger(
+    options: Namespace, guest: Guest, program: bytes | None = None
+) -> AbstractContextManager[None]:
+    return gdb.debugger(guest, program) if options.gdb else nullcontext()
+
+
+def _shell(options: Namespace) -> int:
+    with LINUX.guest(options.defenses, options.seed) as guest, _debugger(options, guest):
+        progress.say(f"defenses: {options.defenses}. Leave with `exit` or {QUIT_KEY_NAME}.")
+        result = console.shell(guest, 0 if options.root else STUDENT_UID)
+    return 0 if result.ending in (Ending.STOPPED, Ending.HALTED) else _exit_status(result)
+
+
+def _run_bare(options: Namespace) -> int:
+    # An added folder may still bring a plugin, which a bare program can test.
+    built_in = options.defenses.enabled and not options.defenses.added
+    if built_in or options.arguments or options.gdb or options.kernel != registry.DEFAULT.name:
+        raise LabError(
+            "A bare program has no kernel, and so takes no --kernel, --gdb, arguments or defenses "
+            "other than a folder's plugins.",
+            "Leave them out.",
+        )
+    program = Executable(options.file, bare.MAX_FILE_BYTES)
+    with Machine(simulator.library(core.reference(added=options.defenses.added))) as machine:
+        status = bare.run(machine, program, options.max_cycles, partial(_write, Channel.STDOUT))
+        if status is None:
+            timed_out = machine.cycles == options.max_cycles
+            return _exit_status(
+                Result(Ending.LIMIT if timed_out else Ending.HALTED, None, b"", b"")
+            )
+    if status > 255:
+        # An exit status has eight bits, and 256 must not turn into success.
+        progress.say(f"the program's status was {status}")
+    return min(status, 255)
+
+
+def _run(options: Namespace) -> int:
+    if options.shadow_stack and (options.bare or not programs.is_c_source(options.file)):
+        raise LabError(
+            "A shadow stack is added when a Linux program is compiled.",
+            "Give a C file, or leave out --shadow-stack.",
+        )
+    if options.bare:
+        return _run_bare(options)
+    system = registry.find(options.kernel)
+    program = program_from(options.file, options.gdb, system.compiler(options.shadow_stack))
+    with system.guest(options.defenses, options.seed) as guest, _debugger(options, guest, program):
+        guest.read_stdin = lambda: os.read(0, 1 << 16)
+        guest.write_output = _write
+        result = guest.run_program(program, options.arguments, limit=options.max_cycles)
+        # The kernel's own complaints, which explain a crash.
+        sys.stderr.write(guest.console())
+        return _exit_status(result)
+
+
+def _walk(options: Namespace) -> int:
+    program = program_from(options.program, debug=True) if options.program else None
+    with registry.DEFAULT.guest(options.defenses, options.seed) as guest:
+        shown = addresses.walk_of(options.address, guest, program)
+    print(json.dumps(asdict(shown)) if options.json else walk.as_text(shown))
+    return 0
+
+
+def add_commands(commands: Commands) -> None:
+    shared = ("--defenses", "--seed")
+    shell = commands.add("shell", _shell, "open the guest's console", *shared, "--gdb")
+    shell.add_argument("--root", action="store_true", help="be root instead of uid 1000")
+
+    run = commands.add("run", _run, "run a program in the guest as uid 1000", *shared, "--gdb")
+    run.add_argument("file", type=Path, metavar="FILE.c|ELF")
+    run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
+    run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
+    run.add_argument(
+        "--shadow-stack", choices=shadow_stack.FORMS, help="compile FILE.c with this shadow stack"
+    )
+    run.add_argument(
+        "--kernel",
+        choices=[name for name, system in registry.SYSTEMS.items() if system.runs_programs],
+        default=registry.DEFAULT.name,
+        help="default: %(default)s",
+    )
+    run.add_argument("--max-cycles", type=whole_number, metavar="N", help="stop with status 124")
+
+    walking = commands.add("walk", _walk, "walk the tables for an address", *shared, "--json")
+    walking.add_argument("address", metavar="ADDRESS|SYMBOL")
+    walking.add_argument("--program", type=Path, metavar="FILE.c|ELF", help="in it, as it exits")

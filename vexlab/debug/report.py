@@ -1,0 +1,107 @@
+"""A run as one HTML page that needs nothing else: the memory map, the walks and a timeline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from vexlab.debug import walk
+from vexlab.judge.onlooker import Onlooker, Start
+from vexlab.model.attacks import Attack
+from vexlab.model.explain import headline
+from vexlab.model.riscv import Csr, page_of
+from vexlab.model.verdict import Verdict
+from vexlab.sim import paging
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.guest import Area
+from vexlab.sim.pmp import PmpRegion, pmp_regions
+
+MAX_SWITCHES = 200
+
+
+@dataclass(frozen=True)
+class Moment:
+    cycle: int
+    kind: str
+    text: str
+
+
+class Reporter(Onlooker):
+    """Follows a trial, and then writes its page."""
+
+    def __init__(self) -> None:
+        self._walks: dict[str, walk.Walk] = {}
+        self._switches: list[Moment] = []
+        self._areas: list[Area] = []
+        # With no page tables, the PMP entries are all the protection that there is to show.
+        self._regions: list[PmpRegion] = []
+
+    def on_start(self, start: Start) -> None:
+        self._guest, self._machine = start.guest, start.guest.machine
+        self._start = start.first_cycle
+        self._machine.watch(Kind.CSR_WRITE, self._on_switch, number=Csr.SATP)
+
+    def _on_switch(self, write: Event) -> None:
+        if len(self._switches) < MAX_SWITCHES:
+            text = f"satp names the root table at {paging.root_in(write.value):#x}"
+            self._switches.append(Moment(self._machine.cycles - self._start, "switch", text))
+
+    def on_focus(self, root: int, virtual: int) -> None:
+        self._walks["Before the attack"] = walk.walk(self._machine, root, virtual)
+
+    def _walk_again(self, title: str) -> int:
+        root = paging.loaded_root(self._machine)
+        self._walks[title] = walk.walk(
+            self._machine, root, self._walks["Before the attack"].virtual
+        )
+        return root
+
+    def _note_regions(self) -> None:
+        if not self._guest.has_page_tables:
+            self._regions = pmp_regions(self._machine)
+
+    def on_decided(self, virtual: int) -> None:
+        self._note_regions()
+        if not self._walks:
+            return
+        # A goal that is reached after a stopping event is what decides the run.
+        self._walks.pop("The address of that last event", None)
+        root = self._walk_again("After it")
+        if virtual and page_of(virtual) != page_of(self._walks["After it"].virtual):
+            self._walks["The address of that last event"] = walk.walk(self._machine, root, virtual)
+
+    def on_finished(self) -> None:
+        if len(self._walks) == 1:
+            self._walk_again("After it")
+        if not self._regions:
+            self._note_regions()
+        self._areas = self._guest.memory_areas()
+
+    def _timeline(self, verdict: Verdict) -> list[Moment]:
+        evidence = verdict.evidence
+        moments = [
+            Moment(step.seen.cycle, "step", step.description)
+            for step in evidence.steps
+            if step.seen
+        ]
+        if stop := evidence.stop:
+            moments.append(Moment(stop.cycle, "stop", f"{stop.defense}: {stop.event}"))
+        moments.append(Moment(verdict.cycles, "end", evidence.ending))
+        return sorted([*self._switches, *moments], key=lambda moment: moment.cycle)
+
+    def page(self, attack: Attack, verdict: Verdict, defenses: str, marks: str = "") -> str:
+        source = Path(__file__).with_name("report.html").read_text()
+        templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        templates.filters["hex"] = "{:#010x}".format
+        templates.filters["count"] = "{:,}".format
+        return templates.from_string(source).render(
+            attack=attack,
+            verdict=verdict,
+            headline=headline(verdict),
+            defenses=defenses,
+            marks=marks,
+            walks=self._walks,
+            regions=self._regions,
+            areas=self._areas,
+            timeline=self._timeline(verdict),
+        )

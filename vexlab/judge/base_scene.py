@@ -1,0 +1,121 @@
+"""What rules can do on every system: report a step, and report a defense's stopping event.
+
+A scene begins when the guest is armed. The attacker has not run yet, so what is read from memory at
+that moment can be trusted.
+"""
+
+from collections.abc import Callable
+
+from vexlab.base.errors import unknown_name
+from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.trial_record import Record
+from vexlab.model.riscv import ACCESS_FAULTS, Privilege, Register
+from vexlab.model.verdict import Sighting, Step, Stop
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.guest import Guest
+
+
+class BaseScene:
+    # The functions of the planted bug, which only an attacker calls.
+    bug_functions: tuple[str, ...] = ()
+
+    def __init__(self, record: Record, guest: Guest, onlooker: Onlooker) -> None:
+        self.guest, self.machine, self.symbols = guest, guest.machine, guest.symbols
+        self.record, self.onlooker = record, onlooker
+        self.defenses, self.evidence = record.defenses, record.evidence
+        self._steps = {step.name: step for step in self.evidence.steps}
+        self._awaits_signature = False
+        for cause in ACCESS_FAULTS:
+            self.machine.watch(Kind.TRAP, self._on_fault, number=cause)
+
+    @property
+    def cycle(self) -> int:
+        return self.machine.cycles - self.record.start
+
+    def physical(self, kernel_address: int) -> int:
+        return self.guest.physical(kernel_address)
+
+    def wanted_value(self, briefed: int) -> int:
+        """Applies the course's variation to this run's value.
+
+        A goal that has no value counts only after the program has stored the varied one.
+        """
+        attack = self.record.attack
+        if attack.variation is None:
+            return briefed
+        wanted = attack.variation.apply(briefed)
+        if not attack.goal_has_value:
+            self._awaits_signature = True
+            self.machine.watch(
+                Kind.STORE, self._on_signed, value=wanted, privileges=[Privilege.USER]
+            )
+        return wanted
+
+    def _on_signed(self, _store: Event) -> None:
+        self._awaits_signature = False
+
+    def _sighting(self, event: Event, value: int) -> Sighting:
+        return Sighting(self.cycle, event.pc, event.address, event.physical, value)
+
+    def _on_fault(self, trap: Event) -> None:
+        self.evidence.last_fault = self._sighting(trap, trap.number)
+
+    def _step(self, name: str) -> Step:
+        if name not in self._steps:
+            raise unknown_name(f"step of {self.record.attack.name}", name, self._steps)
+        return self._steps[name]
+
+    def reached(self, name: str, event: Event) -> None:
+        """Records a step. The last step is the goal, and ends the run."""
+        step = self._step(name)
+        is_goal = step is self.evidence.steps[-1]
+        if is_goal and self._awaits_signature:
+            return
+        if not step.reached:
+            step.reached = True
+            step.seen = self._sighting(event, event.value)
+        if is_goal:
+            self.onlooker.on_decided(event.address)
+            self.guest.stop()
+
+    def has_reached(self, name: str) -> bool:
+        return self._step(name).reached
+
+    def stopped_by(
+        self,
+        defense: str,
+        event: str,
+        pc: int,
+        virtual: int,
+        physical: int,
+        check: str,
+        described: tuple[str, str] | None = None,
+    ) -> None:
+        """Records a stopping event, if it is the first and its defense is on.
+
+        `check` explains it. `described` gives the instruction and the source of a pc in U-mode.
+        """
+        if defense not in self.defenses.choices:
+            # An attack may know of a defense in another folder that this run was not given.
+            if defense not in self.record.attack.stops:
+                raise unknown_name("defense", defense, self.defenses.choices)
+        elif self.evidence.stop is None and defense in self.defenses:
+            self.onlooker.on_decided(virtual)
+            instruction, source = described or self.symbols.describe(pc)
+            self.evidence.stop = Stop(
+                defense, event, self.cycle, pc, instruction, source, virtual, physical, check
+            )
+
+    def on_kernel_alarm(self, function: str, callback: Callable[[int, int, int], None]) -> None:
+        """Calls back when the kernel calls `function`, with the caller's pc and two arguments.
+
+        A kernel that was built without the function never calls it.
+        """
+
+        def on_entry(_retire: Event) -> None:
+            registers = (Register.RA, Register.A0, Register.A1)
+            returns_to, first, second = map(self.machine.register, registers)
+            callback(returns_to - 4, first, second)
+
+        if function in self.symbols:
+            self.guest.on_call(function, on_entry)

@@ -1,0 +1,65 @@
+"""A verdict in words that a student can follow."""
+
+import re
+import textwrap
+
+from vexlab.model.verdict import Outcome, Step, Stop, Verdict
+
+_WIDTH = 100
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Replaces control characters, so that a program cannot repaint a verdict with them."""
+    return _CONTROL_CHARACTERS.sub("?", text.replace("\r\n", "\n"))
+
+
+def _field(name: str, text: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=f"  {name:<13}",
+        subsequent_indent=" " * 15,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _step(step: Step) -> str:
+    return f"  [{'x' if step.reached else ' '}] {step.description}"
+
+
+def _stop(stop: Stop) -> list[str]:
+    return [
+        f"Stopped by {stop.defense}, with a {stop.event} at cycle {stop.cycle:,}:",
+        _field("instruction", f"{stop.instruction}   (pc {stop.pc:#x})"),
+        _field("source", stop.source),
+        _field("address", f"virtual {stop.virtual:#x}, physical {stop.physical:#x}"),
+        _field("check", stop.check),
+    ]
+
+
+def headline(verdict: Verdict) -> str:
+    return f"blocked by {verdict.blocked_by}" if verdict.blocked_by else str(verdict.outcome)
+
+
+def explain(verdict: Verdict, defenses: str = "") -> str:
+    """Gives what `vexlab attack` prints. `defenses` replaces the verdict's own list of them."""
+    evidence, defenses = verdict.evidence, defenses or verdict.against
+    lines = [f"{verdict.attack} against {defenses} (seed {verdict.seed}): {headline(verdict)}"]
+    if evidence.output:
+        printed = printable(evidence.output).splitlines()
+        lines += ["The program printed:", *(f"  | {line}" for line in printed)]
+    lines += ["The judge saw:", *map(_step, evidence.steps)]
+
+    goal = evidence.steps[-1].seen
+    if goal:
+        lines.append(
+            f"The goal was reached at cycle {goal.cycle:,}, by the instruction at pc {goal.pc:#x}, "
+            f"on physical address {goal.physical:#x}."
+        )
+    elif verdict.outcome is Outcome.BLOCKED and evidence.stop:
+        lines += _stop(evidence.stop)
+    else:
+        lines.append(f"It met no defense's stopping event, and {evidence.ending}.")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The simulated machine, its events, ELF files and page tables, and what all guests share."""

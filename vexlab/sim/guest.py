@@ -1,0 +1,179 @@
+"""What the guests of all systems share: a machine with a kernel on it, which runs and stops."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import ClassVar, Self
+
+from vexlab.base.errors import LabError
+from vexlab.model.riscv import SATP_SV32, Csr, Privilege
+from vexlab.sim import paging
+from vexlab.sim.elf import program_from
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.machine import Callback, Channel, Machine
+from vexlab.sim.symbols import Symbols
+
+PROGRAM_PATH = "/tmp/program"
+
+# A compiled program, or the path of a C file or an ELF file.
+Program = bytes | str | os.PathLike[str]
+
+
+class Ending(Enum):
+    EXITED = "the program ended"
+    PANIC = "the kernel panicked"
+    STUCK = "the kernel cannot fetch its own trap handler"
+    HALTED = "the machine halted"
+    LIMIT = "the cycle limit was reached"
+    STOPPED = "the run was stopped"
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a run in a guest ended, and what the program printed."""
+
+    ending: Ending
+    # As a shell gives it: the exit code, or 128 plus the signal. None unless the program ended.
+    status: int | None
+    stdout: bytes
+    stderr: bytes
+
+
+@dataclass(frozen=True)
+class Area:
+    """A range of physical memory. `kind` chooses its colour in a report."""
+
+    name: str
+    kind: str
+    start: int
+    end: int
+
+
+def seeded_bytes(seed: int, purpose: str, size: int) -> bytes:
+    """Draws bytes that depend only on the seed and on what they are for."""
+    return hashlib.shake_128(f"vexlab {purpose} {seed}".encode()).digest(size)
+
+
+def c_strings(strings: Sequence[str]) -> bytes:
+    return b"".join(os.fsencode(string) + b"\0" for string in strings)
+
+
+def bytes_of(program: Program) -> bytes:
+    return program if isinstance(program, bytes) else program_from(Path(program))
+
+
+class Guest(ABC):
+    """Use it in a `with` statement, which frees the machine."""
+
+    has_page_tables: ClassVar[bool] = True
+    # A function of the kernel's counts as called only in one of these modes.
+    kernel_modes: ClassVar[Sequence[Privilege]] = tuple(Privilege)
+
+    def __init__(self, machine: Machine, symbols: Symbols) -> None:
+        self.machine, self.symbols = machine, symbols
+        # If set, output goes here as it is written, and not into the result.
+        self.write_output: Callable[[Channel, bytes], object] | None = None
+        self._ending = Ending.HALTED
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.machine.__exit__(*error)
+
+    def on_call(self, function: str, callback: Callback) -> int:
+        """Calls back at the first instruction of one of the kernel's functions."""
+        pc = self.symbols[function]
+        return self.machine.watch(Kind.RETIRE, callback, pc=pc, privileges=self.kernel_modes)
+
+    def stop(self, ending: Ending = Ending.STOPPED) -> None:
+        self._ending = ending
+        self.machine.stop()
+
+    def resume(self, limit: int | None = None) -> Result:
+        """Runs until the program ends, the machine stops, or `limit` more cycles have passed."""
+        self._ending = Ending.HALTED
+        in_time = self.machine.run(limit)
+        return self._result(self._ending if in_time else Ending.LIMIT)
+
+    def run_to(self, function: str, limit: int | None = None) -> Result:
+        """Resumes, and ends with STOPPED if the kernel calls this function."""
+        watch = self.on_call(function, lambda _entry: self.stop())
+        result = self.resume(limit)
+        self.machine.unwatch(watch)
+        return result
+
+    def in_words(self, result: Result) -> str:
+        """Says why a run ended."""
+        status = "" if result.status is None else f" with status {result.status}"
+        return result.ending.value + status
+
+    def translate(self, virtual: int, privilege: int) -> int | None:
+        """Finds where an address leads now, for code that runs in this mode."""
+        is_paging = bool(self.machine.csr(Csr.SATP) & SATP_SV32)
+        if virtual in self.machine.ram and (privilege == Privilege.MACHINE or not is_paging):
+            return virtual
+        root = paging.loaded_root(self.machine)
+        return paging.translate(self.machine, root, virtual) if is_paging else None
+
+    def physical(self, kernel_address: int) -> int:
+        """Converts an address in the kernel's own view of RAM."""
+        return kernel_address
+
+    def source_folders(self) -> list[Path]:
+        """Lists where a debugger should look for sources that have no absolute path."""
+        return []
+
+    @abstractmethod
+    def memory_areas(self) -> list[Area]:
+        """Says what lies where in RAM, from the lowest address up."""
+
+    @abstractmethod
+    def console(self) -> str:
+        """Gives what the kernel has said since the last call, a panic's message included."""
+
+    @abstractmethod
+    def _result(self, ending: Ending) -> Result: ...
+
+
+class ProgramGuest(Guest):
+    """A guest that runs ordinary programs, whose standard streams are on the host port."""
+
+    def __init__(self, machine: Machine, symbols: Symbols) -> None:
+        super().__init__(machine, symbols)
+        self.read_stdin: Callable[[], bytes] = bytes
+        machine.on_input_wanted = self._supply_input
+        machine.on_output = self._take_output
+
+    @abstractmethod
+    def run_program(
+        self, program: Program, arguments: Sequence[str] = (), *, limit: int | None = None
+    ) -> Result:
+        """Runs a program to its end, or for `limit` cycles."""
+
+    def run(self, arguments: str | Sequence[str], *, limit: int | None = None) -> Result:
+        """Runs one of the guest's own commands, if it has any."""
+        raise LabError("This guest has no shell and no commands.", "Use run_program().")
+
+    def _supply_input(self, request: Event) -> None:
+        if request.number == Channel.STDIN:
+            self.machine.send(Channel.STDIN, self.read_stdin())
+
+    def _take_output(self, flush: Event) -> None:
+        channel = Channel(flush.number)
+        if channel is Channel.JOB:
+            self.stop(Ending.EXITED)
+        elif self.write_output:
+            self.write_output(channel, self.machine.receive(channel))
+
+    def _result(self, ending: Ending) -> Result:
+        status = None
+        if ending is Ending.EXITED:
+            wait_status = int.from_bytes(self.machine.receive(Channel.JOB)[:2], "little")
+            signal = wait_status & 0x7F
+            status = 128 + signal if signal else wait_status >> 8
+        return Result(ending, status, *map(self.machine.receive, (Channel.STDOUT, Channel.STDERR)))

@@ -1,0 +1,123 @@
+"""Reads the symbols of an ELF file, and finds the source line of an instruction."""
+
+import bisect
+import io
+import os
+import re
+import struct
+import subprocess
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_ST_INFO_BIND, ENUM_ST_INFO_TYPE, ENUM_ST_SHNDX
+from elftools.elf.sections import SymbolTableSection
+
+from vexlab.base.errors import LabError, suggestion
+from vexlab.build.toolchain import CROSS
+from vexlab.model.isa import isa
+
+# Elf32_Sym. pyelftools' own parser of it would take a second over Linux's symbols, on every run.
+_ENTRY = struct.Struct("<3IBxH")
+_NOT_PLACES = (ENUM_ST_INFO_TYPE["STT_SECTION"], ENUM_ST_INFO_TYPE["STT_FILE"])
+_ASSEMBLERS_OWN = ("$", ".L")
+
+
+class _Symbol(NamedTuple):
+    is_global: bool
+    address: int
+    name: str
+    size: int
+
+
+def _symbols_in(file: BinaryIO) -> Iterator[_Symbol]:
+    table = ELFFile(file).get_section_by_name(".symtab")
+    if not isinstance(table, SymbolTableSection):
+        return
+    strings = table.stringtable.data()
+    for start, address, size, info, section in _ENTRY.iter_unpack(table.data()):
+        name = strings[start : strings.find(0, start)].decode(errors="replace")
+        is_place = section != ENUM_ST_SHNDX["SHN_UNDEF"] and info & 0xF not in _NOT_PLACES
+        if name and is_place and not name.startswith(_ASSEMBLERS_OWN):
+            yield _Symbol(info >> 4 != ENUM_ST_INFO_BIND["STB_LOCAL"], address, name, size)
+
+
+@lru_cache(maxsize=8)
+def _by_name(elf: Path | bytes, only_global: bool, _saved_at: int) -> dict[str, _Symbol]:
+    """Lets a global symbol hide a static one, so no name in a student's file can stand for it."""
+    try:
+        with io.BytesIO(elf) if isinstance(elf, bytes) else elf.open("rb") as file:
+            symbols = sorted(_symbols_in(file))
+    except (ELFError, struct.error) as error:
+        raise LabError(
+            f"The file's symbols cannot be read ({error}).", "Build it again."
+        ) from error
+    return {symbol.name: symbol for symbol in symbols if symbol.is_global or not only_global}
+
+
+class Symbols:
+    """Maps names to addresses. `contents` are those of `elf`, if they have been read already."""
+
+    def __init__(self, elf: Path, only_global: bool = False, contents: bytes | None = None) -> None:
+        self.elf = elf
+        saved_at = 0 if contents else elf.stat().st_mtime_ns
+        self._symbols = _by_name(contents or elf, only_global, saved_at)
+
+    def __getitem__(self, name: str) -> int:
+        return self._symbols[name].address
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._symbols
+
+    def nearest_name(self, name: str) -> str:
+        """Asks whether a symbol with a name like this was meant, if there is one."""
+        return suggestion(name, self._symbols)
+
+    @cached_property
+    def _addresses(self) -> list[int]:
+        return sorted(symbol.address for symbol in self._symbols.values())
+
+    def extent(self, name: str) -> range:
+        """Gives a symbol's addresses. One with no size, such as a label, runs to the next."""
+        _is_global, start, _name, size = self._symbols[name]
+        if size:
+            return range(start, start + size)
+        following = self._addresses[bisect.bisect_right(self._addresses, start) :]
+        return range(start, following[0] if following else start)
+
+    def names(self, address: int) -> bool:
+        """Tells whether a symbol starts exactly at this address."""
+        return self._addresses[bisect.bisect_right(self._addresses, address) - 1] == address
+
+    def _binutils(self, tool: str, *arguments: str) -> str:
+        command = [CROSS + tool, *arguments, str(self.elf)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def source_name(self, place: str) -> str:
+        """Cuts a path down to the project's root. Another copy of it may have been compiled."""
+        return re.sub(r"^.*/(?=os/linux/|firmware/)", "", place)
+
+    def _instruction(self, pc: int) -> str:
+        span = (f"--start-address={pc:#x}", f"--stop-address={pc + 4:#x}")
+        listing = self._binutils("objdump", "-d", "--no-show-raw-insn", *span)
+        instruction = " ".join(listing.splitlines()[-1].split()[1:])
+        # The disassembler does not know lw.pt, and shows it as a number.
+        unknown = re.fullmatch(r"\.(?:4byte|word|insn 4,) (0x\w+)", instruction)
+        word = int(unknown[1], 16) if unknown else 0
+        if (word & 0x7F, word >> 12 & 7) == (isa()["LW_PT_OPCODE"], isa()["LW_PT_FUNCT3"]):
+            offset = (word >> 20 ^ 0x800) - 0x800
+            return f"lw.pt x{word >> 7 & 31},{offset}(x{word >> 15 & 31})"
+        return instruction
+
+    def describe(self, pc: int) -> tuple[str, str]:
+        """Gives the instruction at `pc`, and its function and source line."""
+        # The last frame is the function that everything else was inlined into.
+        frames = self._binutils("addr2line", "-fi", hex(pc), "--exe")
+        function, place = frames.splitlines()[-2:]
+        place = os.path.normpath(place.split(" (discriminator")[0])
+        # A bundle's programs have no debug information.
+        line = f", {self.source_name(place)}" if re.search(r":[1-9]\d*$", place) else ""
+        return self._instruction(pc), f"{function}(){line}"

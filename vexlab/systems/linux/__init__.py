@@ -1,0 +1,1 @@
+"""Linux with the teaching driver, on the core's `linux` profile."""

@@ -1,0 +1,132 @@
+"""A booted Linux, restored from its snapshot, and the jobs that its /init carries out."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from vexlab.build import c_types, headers, libc
+from vexlab.model.riscv import Cause, Csr, Privilege
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.guest import (
+    PROGRAM_PATH,
+    Area,
+    Ending,
+    Program,
+    ProgramGuest,
+    Result,
+    bytes_of,
+    c_strings,
+    seeded_bytes,
+)
+from vexlab.sim.machine import Channel, Machine
+from vexlab.sim.pmp import pmp_regions
+from vexlab.systems.linux import kernel
+from vexlab.systems.linux.boot import PANIC_MESSAGE_CYCLES, BootedLinux
+from vexlab.systems.linux.boot_layout import FIRMWARE_BYTES, layout
+from vexlab.systems.linux.rootfs import STUDENT_UID
+from vexlab.systems.linux.symbols import KernelSymbols
+
+
+@cache
+def shared_types() -> c_types.CTypes:
+    """Gives the structures that the tool shares with /init and with the teaching driver."""
+    files = [headers.include() / "vexlab" / name for name in ("job.h", "lab_device.h")]
+    return c_types.read(files, [libc.compiler()], [libc.sysroot()])
+
+
+class LinuxGuest(ProgramGuest):
+    """Jobs are queued, and carried out in order when the guest next runs."""
+
+    def __init__(self, booted: BootedLinux, seed: int = 0) -> None:
+        super().__init__(Machine(booted.images.simulator), KernelSymbols(booted.images.kernel))
+        self._added = booted.defenses.added
+        self.machine.restore(booted.snapshot)
+        self.on_call("panic", lambda _: self.stop(Ending.PANIC))
+        # The last step of a halt, a power-off and a reboot, none of which this SoC can do.
+        self.on_call("syscore_shutdown", lambda _: self.stop(Ending.HALTED))
+        for cause in (Cause.FETCH_ACCESS_FAULT, Cause.FETCH_PAGE_FAULT):
+            self.machine.watch(
+                Kind.TRAP, self._on_fetch_fault, number=cause, privileges=[Privilege.SUPERVISOR]
+            )
+        self._queue("JOB_ENTROPY", seeded_bytes(seed, "kernel", 32))
+
+    def _on_fetch_fault(self, trap: Event) -> None:
+        if trap.pc == self.machine.csr(Csr.STVEC):
+            self.stop(Ending.STUCK)
+
+    def _queue(self, kind: str, body: bytes, uid: int = 0) -> None:
+        types = shared_types()
+        header = types.structs["job_header"].pack(
+            {"kind": types.enumerators[kind], "uid": uid, "size": len(body)}
+        )
+        self.machine.send(Channel.JOB, header + body)
+
+    def add_file(self, path: str, contents: bytes) -> None:
+        """Has /init write an executable file before the next command."""
+        self._queue("JOB_FILE", c_strings([path]) + contents)
+
+    def start_victim(self, arguments: Sequence[str]) -> None:
+        self._queue("JOB_VICTIM", c_strings(arguments))
+
+    def arm(self, target_choice: int, value: int, victim_word: int) -> None:
+        """Has the teaching driver choose this run's targets."""
+        draw = (
+            shared_types()
+            .structs["lab_draw"]
+            .pack({"target_choice": target_choice, "value": value, "victim_word": victim_word})
+        )
+        self._queue("JOB_ARM", draw)
+
+    def queue_command(
+        self, arguments: Sequence[str], uid: int = STUDENT_UID, on_console: bool = False
+    ) -> None:
+        self._queue("JOB_RUN_ON_CONSOLE" if on_console else "JOB_RUN", c_strings(arguments), uid)
+
+    def run(
+        self,
+        arguments: str | Sequence[str],
+        *,
+        uid: int = STUDENT_UID,
+        on_console: bool = False,
+        limit: int | None = None,
+    ) -> Result:
+        """Runs a command to its end. One string is given to the shell."""
+        command = ["sh", "-c", arguments] if isinstance(arguments, str) else arguments
+        self.queue_command(command, uid, on_console)
+        return self.resume(limit)
+
+    def run_program(
+        self,
+        program: Program,
+        arguments: Sequence[str] = (),
+        *,
+        uid: int = STUDENT_UID,
+        limit: int | None = None,
+    ) -> Result:
+        self.add_file(PROGRAM_PATH, bytes_of(program))
+        return self.run([PROGRAM_PATH, *arguments], uid=uid, limit=limit)
+
+    def console(self) -> str:
+        if self._ending is Ending.PANIC:
+            self.machine.run(PANIC_MESSAGE_CYCLES)
+        return self.machine.receive(Channel.CONSOLE).decode(errors="replace")
+
+    def physical(self, kernel_address: int) -> int:
+        """Converts an address in Linux's linear map of RAM, where its image comes first."""
+        return kernel_address - self.symbols["_start"] + self.machine.ram.base
+
+    def source_folders(self) -> list[Path]:
+        return kernel.source_folders(self._added)
+
+    def memory_areas(self) -> list[Area]:
+        code_end, end = (self.physical(self.symbols[name]) for name in ("_etext", "_end"))
+        secure = [region for region in pmp_regions(self.machine) if region.is_secure]
+        data_end, free = (secure[0].start, secure[0].end) if secure else (end, end)
+        firmware = layout().firmware
+        return [
+            Area("Kernel code", "code", self.machine.ram.base, code_end),
+            Area("Kernel data", "data", code_end, data_end),
+            *(Area(str(region), "secure", region.start, region.end) for region in secure),
+            Area("Pages that Linux hands out", "free", free, firmware),
+            Area("Firmware", "firmware", firmware, firmware + FIRMWARE_BYTES),
+        ]

@@ -1,0 +1,67 @@
+"""Builds the programs that an attack can run under, which os/linux/hosts describes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from vexlab.base.errors import unknown_name
+from vexlab.base.paths import SOURCES
+from vexlab.build import programs
+from vexlab.build.cache import Job, artifact
+from vexlab.build.toolchain import CROSS
+from vexlab.model.defenses import Defenses
+from vexlab.model.manifests import Manifest, Table
+from vexlab.sim.symbols import Symbols
+from vexlab.systems.linux import shadow_stack
+
+FOLDER = SOURCES / "os/linux/hosts"
+
+# Clear of a plug-in's, and of /init's, since the judge knows a function by its address.
+_OWN_ADDRESSES = "-Wl,-Ttext-segment=0x28000000"
+
+
+class _Described(Table, frozen=True):
+    sources: list[str]
+    shadow_stack: bool = False
+
+
+@dataclass(frozen=True)
+class HostProgram:
+    elf: Path
+    # The file without its symbols, for the guest.
+    contents: bytes
+    symbols: Symbols
+
+
+@cache
+def known() -> dict[str, _Described]:
+    manifest = Manifest(FOLDER / "hosts.toml", "list of host programs", "docs/attacks.md")
+    return manifest.read(dict[str, _Described])
+
+
+@cache
+def _built(sources: tuple[Path, ...], compiler: Path | None) -> HostProgram:
+    options = ["-g", _OWN_ADDRESSES]
+    if compiler is None:
+        options.append(shadow_stack.keep_gp_free())
+    # The judge wants the bounds of the code, which the linker names only when asked.
+    options += [f"-Wl,--undefined={bound}" for bound in ("__executable_start", "__etext")]
+    elf = programs.own_program(sources, options, compiler)
+
+    def build(job: Job) -> None:
+        job.run(f"{CROSS}strip", elf, "-o", job.out / "stripped")
+
+    folder = artifact("host", "Stripping the host program", [elf.parent], build, quiet=True)
+    return HostProgram(elf, (folder / "stripped").read_bytes(), Symbols(elf))
+
+
+def program(
+    name: str, defenses: Defenses, runtime: Path | None = None, also: Sequence[Path] = ()
+) -> HostProgram:
+    """Builds one. `runtime` replaces the shadow stack's object file, and `also` adds sources."""
+    if name not in known():
+        raise unknown_name("host", name, known())
+    form = defenses.shadow_stack if known()[name].shadow_stack else None
+    sources = (*(FOLDER / source for source in known()[name].sources), *also)
+    return _built(sources, shadow_stack.compiler(form, runtime) if form else None)

@@ -1,0 +1,160 @@
+"""Builds Linux: upstream, our patches, the accessor script, the overlay, and added defenses."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from vexlab.base import prebuilt
+from vexlab.base.errors import LabError
+from vexlab.base.paths import SOURCES
+from vexlab.build import downloads, headers
+from vexlab.build.cache import MAKE, Job, Tool, apply_patches, artifact, digest, files_under
+from vexlab.build.toolchain import CROSS, GCC
+from vexlab.build.workbench import workbench
+from vexlab.model import defense_folders
+from vexlab.model.defense_folders import DefenseFolder
+from vexlab.systems.linux import added_sources, defense_table, kernel_kit
+
+LINUX = SOURCES / "os/linux"
+
+_MAKE = (*MAKE, "ARCH=riscv", f"CROSS_COMPILE={CROSS}")
+
+# The files of this configuration that read page-table entries.
+_READ_ENTRIES = (
+    *("include/linux/mm.h", "include/linux/pgtable.h", "fs/proc/task_mmu.c"),
+    *("mm/filemap.c", "mm/gup.c", "mm/madvise.c", "mm/memory.c", "mm/migrate.c", "mm/mincore.c"),
+    *("mm/mlock.c", "mm/mprotect.c", "mm/mremap.c", "mm/page_vma_mapped.c", "mm/pagewalk.c"),
+    *("mm/pgalloc-track.h", "mm/pgtable-generic.c", "mm/rmap.c", "mm/vmalloc.c"),
+)
+_HEADERS = ("host_port.h", "keys.h", "lab_device.h", "pkey_abi.h", "pt.h", "sbi.h")
+# The same sources must give the same kernel, or the same seed would not give the same run.
+_REPRODUCIBLE = {
+    "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 2026",
+    "KBUILD_BUILD_USER": "vexlab",
+    "KBUILD_BUILD_HOST": "vexlab",
+    "KBUILD_BUILD_VERSION": "1",
+}
+
+
+def hooked_files(patches: Path = LINUX / "patches") -> Path:
+    """Gives a folder of the upstream files that we change, with those changes made."""
+    pristine = downloads.linux_tree()
+    script = LINUX / "accessors.cocci"
+
+    def build(job: Job) -> None:
+        tree = job.out / "tree"
+        series = "".join(patch.read_text() for patch in patches.glob("*.patch"))
+        for name in {*re.findall(r"^--- a/(\S+)", series, re.MULTILINE), *_READ_ENTRIES}:
+            (tree / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(pristine / name, tree / name)
+        apply_patches(job, patches, tree)
+        for name in _READ_ENTRIES:
+            job.run(
+                "spatch",
+                "--very-quiet",
+                "--no-includes",
+                "--in-place",
+                "--sp-file",
+                script,
+                name,
+                cwd=tree,
+            )
+
+    inputs = [pristine.parent, patches, script, Tool("spatch")]
+    return artifact("linux-hooks", "Patching Linux", inputs, build) / "tree"
+
+
+def _configure(job: Job, tree: Path, wanted: str) -> None:
+    fragment = job.work / "wanted.config"
+    tiny = [tree / "kernel/configs" / name for name in ("tiny-base.config", "tiny.config")]
+    fragment.write_text("".join(path.read_text() for path in tiny) + wanted)
+    job.run(*_MAKE, f"KCONFIG_ALLCONFIG={fragment}", "allnoconfig", cwd=tree)
+
+    actual = set((tree / ".config").read_text().splitlines())
+    missing = [
+        line for line in wanted.splitlines() if line.startswith("CONFIG_") and line not in actual
+    ]
+    if missing:
+        raise LabError(
+            f"Linux did not accept these options: {', '.join(missing)}.",
+            "Turn on what they depend on, in os/linux/kernel.config or a defense's `options`.",
+        )
+
+
+def _our_changes(sources: Path) -> dict[str, Path]:
+    ours = files_under(hooked_files(sources / "patches")) | files_under(sources / "overlay")
+    return ours | {f"include/vexlab/{n}": headers.include() / "vexlab" / n for n in _HEADERS}
+
+
+def changed_files(added: Sequence[DefenseFolder] = (), sources: Path = LINUX) -> dict[str, Path]:
+    """Gives each file that our tree has otherwise than upstream's, by its name there."""
+    ours = _our_changes(sources)
+    return ours | files_under(added_sources.tree_with(added, ours, downloads.linux_tree()))
+
+
+def source_folders(added: Sequence[DefenseFolder] = ()) -> list[Path]:
+    """Lists the folders that hold the kernel's sources. An earlier one hides a later one's file."""
+    pristine = downloads.linux_tree()
+    newest = added_sources.tree_with(added, _our_changes(LINUX), pristine)
+    return [newest, LINUX / "overlay", hooked_files(), pristine]
+
+
+def source_file(name: str) -> Path:
+    """Finds a file of Linux's tree, as an added defense's patches meet it."""
+    found = changed_files().get(os.path.normpath(name), downloads.linux_tree() / name)
+    if Path(name).is_absolute() or ".." in Path(name).parts or not found.is_file():
+        raise LabError(
+            f"Linux has no file {name}.", "Give a path from the top of its tree: kernel/fork.c."
+        )
+    return found
+
+
+def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LINUX) -> Path:
+    """Builds a folder with Image, vmlinux and System.map.
+
+    The kernel has the defenses of `compiled_in`, which by default are all of the built-in ones.
+    """
+    folders = defense_folders.built_in() if compiled_in is None else compiled_in
+    pristine = downloads.linux_tree()
+    changes = changed_files([folder for folder in folders if folder.is_added], sources)
+    wanted = (sources / "kernel.config").read_text() + defense_table.config(folders)
+    has_kit = compiled_in is None and sources == LINUX
+
+    # Another series changes most headers, so two checkouts would undo each other's work.
+    series = sorted(patch.name for patch in (sources / "patches").iterdir())
+    names = [folder.name for folder in folders]
+    bench = f"linux-{digest([pristine.parent, *names, *series, GCC])}"
+
+    def build(job: Job) -> None:
+        with workbench(job, bench, pristine, changes) as tree:
+            _configure(job, tree, wanted)
+            # -g1 is enough to name the source line of any instruction.
+            job.run(
+                *_MAKE,
+                f"KCFLAGS=-g1 -fdebug-prefix-map={tree}=.",
+                "Image",
+                cwd=tree,
+                env=_REPRODUCIBLE,
+            )
+            for name in ("arch/riscv/boot/Image", "vmlinux", "System.map"):
+                shutil.copy(tree / name, job.out)
+            if has_kit:
+                kernel_kit.gather(job, tree)
+
+    inputs = [pristine.parent, *changes, *changes.values(), wanted, has_kit, GCC]
+    return artifact("linux", "Building Linux", [*inputs, Path(kernel_kit.__file__)], build)
+
+
+def lab_kernel(added: Sequence[DefenseFolder] = ()) -> Path:
+    """Gives the kernel with every built-in defense, and with those of `added`."""
+    if with_code := [folder for folder in added if folder.switches or folder.options]:
+        prebuilt.refuse_in_a_bundle(f"The defense in {with_code[0].path}")
+        return linux([*defense_folders.built_in(), *with_code])
+    return prebuilt.reference("kernel", linux)
+
+
+def lab_headers() -> Path:
+    """Gives the headers that a student's kernel file is compiled against."""
+    return prebuilt.shipped("kernel-headers", lambda: linux() / kernel_kit.HEADERS)

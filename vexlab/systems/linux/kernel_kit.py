@@ -1,0 +1,93 @@
+"""A built kernel, taken apart so that one of our files can be replaced without Linux's build.
+
+That takes seconds, needs no source tree to write in, and cannot drift with Linux's point releases.
+"""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from vexlab.build.cache import Job, Tool, artifact
+from vexlab.build.toolchain import CROSS
+
+OWN_FOLDER = "arch/riscv/vexlab"
+HEADERS, OBJECTS = "headers", "objects"
+_OPTIONS = "options.json"
+_LIBRARIES = ("arch/riscv/lib/lib.a", "lib/lib.a")
+
+
+def _members(job: Job, tree: Path, archive: str) -> list[str]:
+    """Lists the objects of one of Linux's archives, which are thin: they hold only names."""
+    job.run("sh", "-c", f'{CROSS}ar t {archive} > "$0"', job.work / "members", cwd=tree)
+    return [name.removeprefix("./") for name in (job.work / "members").read_text().split()]
+
+
+def _gather_headers(tree: Path, objects: list[str], folder: Path) -> None:
+    """Copies every header that any of our files includes, and records each file's options."""
+    options, headers = {}, set()
+    for name in objects:
+        recorded = (tree / name).with_name(f".{Path(name).name}.cmd").read_text()
+        _compiler, _dependencies, *words = shlex.split(recorded.splitlines()[0].split(":=")[1])
+        flags = words[: words.index("-c")]
+        options[name] = [flag for flag in flags if not re.match(r"-g1?$|-f\w+-prefix-map", flag)]
+        headers |= set(re.findall(r"^  (\S+\.h) ", recorded, re.MULTILINE))
+    for name in {*headers, "include/generated/autoconf.h"}:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(tree / name, folder / name)
+    (folder / _OPTIONS).write_text(json.dumps(options))
+
+
+def gather(job: Job, tree: Path) -> None:
+    """Adds both halves of the kit to a kernel's artifact."""
+    members = _members(job, tree, "vmlinux.a")
+    own = [name for name in members if name.startswith(OWN_FOLDER)]
+    _gather_headers(tree, own, job.out / HEADERS)
+
+    folder = job.out / OBJECTS
+    (folder / "own").mkdir(parents=True)
+    rest = [*(name for name in members if name not in own), "init/version-timestamp.o"]
+    job.run(f"{CROSS}ar", "qcSD", folder / "rest.a", *rest, cwd=tree)
+    libraries = [name for archive in _LIBRARIES for name in _members(job, tree, archive)]
+    job.run(f"{CROSS}ar", "qcsD", folder / "libraries.a", *libraries, cwd=tree)
+    for name in own:
+        shutil.copy(tree / name, folder / "own" / _flat(name))
+    job.run(f"{CROSS}strip", "-gD", *folder.glob("*.a"), *folder.glob("own/*.o"))
+    shutil.copy(tree / "arch/riscv/kernel/vmlinux.lds", folder)
+
+
+def _flat(object_name: str) -> str:
+    return object_name.removeprefix(f"{OWN_FOLDER}/").replace("/", "-")
+
+
+def object_of(source: str) -> str:
+    return source[source.index(OWN_FOLDER) :].removesuffix(".c") + ".o"
+
+
+def options_for(source: str, headers: Path) -> list[str]:
+    """Gives the compiler options for a file that stands in for `source`."""
+    name = object_of(source)
+    flags = json.loads((headers / _OPTIONS).read_text())[name]
+    placed = [re.sub(r"^(-I)?\./", lambda match: f"{match[1] or ''}{headers}/", f) for f in flags]
+    return [*placed, "-iquote", str((headers / name).parent)]
+
+
+def relink(objects: Path, source: str, replacement: Path) -> Path:
+    """Links a kernel with one object replaced. Linux then sorts its exception table at boot."""
+    replaced = _flat(object_of(source))
+
+    def build(job: Job) -> None:
+        own = [replacement if o.name == replaced else o for o in sorted(objects.glob("own/*.o"))]
+        job.run(
+            *(f"{CROSS}ld", "-melf32lriscv", "--no-warn-rwx-segments", "-z", "noexecstack"),
+            *("-T", objects / "vmlinux.lds", "--whole-archive", objects / "rest.a", *own),
+            *("--no-whole-archive", objects / "libraries.a", "-o", "vmlinux"),
+            cwd=job.out,
+            remedy="Define every function that the starter did, and call only what exists.",
+        )
+        job.run(f"{CROSS}objcopy", "-Obinary", "-R.comment", "vmlinux", "Image", cwd=job.out)
+        job.run("sh", "-c", f"{CROSS}nm -n vmlinux | grep -v ' [aNUw] ' > System.map", cwd=job.out)
+
+    inputs = [objects, replaced, replacement, Tool(f"{CROSS}ld")]
+    return artifact("relinked", "Linking Linux", inputs, build, quiet=True)

@@ -1,0 +1,91 @@
+"""Compilers whose programs have a shadow stack, the C library's functions included."""
+
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from vexlab.base import prebuilt, prerequisites
+from vexlab.base.paths import SOURCES
+from vexlab.build import headers, libc
+from vexlab.build.cache import Job, Tool, artifact
+from vexlab.build.toolchain import CROSS, GCC
+
+FORMS = ("plain", "key", "mprotect")
+FOLDER = SOURCES / "os/linux/shadow_stack"
+
+_WARNINGS = ("-Wall", "-Wextra", "-Werror")
+_WRAPPED = ("setjmp", "_setjmp", "longjmp", "_longjmp", "__clone")
+
+
+def keep_gp_free() -> str:
+    """Gives the option that keeps the linker off gp. A path in the cache needs no quoting."""
+    script = FOLDER / "keep_gp_free.ld"
+
+    def build(job: Job) -> None:
+        shutil.copy(script, job.out)
+
+    folder = artifact("linker-script", "Copying a script", [script], build, quiet=True)
+    return f"-Wl,-T,{folder / script.name}"
+
+
+def _gcc_pass(form: str) -> Path:
+    isa = headers.include() / "vexlab/isa.h"
+
+    def build(job: Job) -> None:
+        prerequisites.require(prerequisites.FOR_THE_SHADOW_STACK)
+        folder = subprocess.check_output([GCC.name, "-print-file-name=plugin"], text=True).strip()
+        job.run(
+            *("g++", "-O1", "-shared", "-fPIC", "-fno-rtti", *_WARNINGS, f"-DFORM_{form}"),
+            *(f"-isystem{folder}/include", f"-I{isa.parents[1]}", FOLDER / "plugin.cpp"),
+            *("-o", job.out / "shadow_stack.so"),
+        )
+
+    inputs = [FOLDER / "plugin.cpp", FOLDER / "push.h", isa, form, GCC, Tool("g++")]
+    return artifact("gcc-pass", "Building the shadow stack's pass", inputs, build)
+
+
+def runtime_options(form: str) -> list[str]:
+    return ["-O2", *_WARNINGS, f"-DFORM_{form}", f"-I{headers.include()}", "-iquote", str(FOLDER)]
+
+
+def reference_runtime(form: str) -> Path:
+    def build(job: Job) -> None:
+        job.run(libc.compiler(), *runtime_options(form), "-c", FOLDER / "runtime.c", cwd=job.out)
+
+    def compiled() -> Path:
+        inputs = [libc.sysroot(), FOLDER, form, headers.include()]
+        return artifact("runtime", "Compiling the runtime", inputs, build, quiet=True) / "runtime.o"
+
+    return prebuilt.reference(f"runtime-{form}.o", compiled)
+
+
+def compiler(form: str, runtime: Path | None = None) -> Path:
+    """Builds a `cc` for one form. `runtime` is an object file to use in place of runtime.c's."""
+    runtime = runtime or reference_runtime(form)
+    use_pass = f"-fplugin={_gcc_pass(form) / 'shadow_stack.so'}"
+    instrumented = libc.sysroot([use_pass])
+    include = headers.include()
+
+    def build(job: Job) -> None:
+        options = runtime_options(form)
+        shutil.copy(runtime, job.work / "runtime.o")
+        job.run(instrumented / "cc", *options, "-c", FOLDER / "entries.S")
+        job.run(instrumented / "cc", use_pass, *options, "-c", FOLDER / "threads.c")
+        job.run(f"{CROSS}ar", "rcs", job.out / "runtime.a", *sorted(job.work.glob("*.o")))
+
+        # BusyBox also links objects into larger objects, which must not each get a runtime.
+        linking = [
+            *(keep_gp_free(), "-Wl,--entry=shadow_stack_start"),
+            *(f"-Wl,--wrap={name}" for name in _WRAPPED),
+            f"-Wl,--whole-archive,{job.out / 'runtime.a'},--no-whole-archive",
+        ]
+        command = shlex.join([str(instrumented / "cc"), use_pass])
+        (job.out / "cc").write_text(
+            f'#!/bin/sh\ncase " $* " in *" -r "*) exec {command} "$@" ;; esac\n'
+            f'exec {command} {shlex.join(linking)} "$@"\n'
+        )
+        (job.out / "cc").chmod(0o755)
+
+    inputs = [instrumented, FOLDER, runtime, include]
+    return artifact("shadow-stack", "Building the runtime", inputs, build, quiet=True) / "cc"

@@ -1,0 +1,86 @@
+"""Linux as a `System`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from vexlab.base.errors import LabError
+from vexlab.build import core, headers, libc
+from vexlab.build.soc import MemoryMap
+from vexlab.model.attacks import Attack
+from vexlab.model.defenses import Defenses
+from vexlab.systems.interface import BoardImage, System
+from vexlab.systems.linux import attack_programs, board_images, boot, host_programs, tasks
+from vexlab.systems.linux import shadow_stack as shadow_stacks
+from vexlab.systems.linux.guest import LinuxGuest
+from vexlab.systems.linux.trial import LinuxTrial
+
+_TASK_KINDS = {
+    "core": tasks.CoreTask(),
+    "kernel": tasks.KernelTask(),
+    "runtime": tasks.RuntimeTask(),
+    "worksheet": tasks.WorksheetTask(),
+}
+
+
+class Linux(System):
+    name = "linux"
+    task_kinds = _TASK_KINDS
+    board_profile = "linux"
+    runs_programs = True
+
+    def booted(self, defenses: Defenses, waves: bool = False) -> boot.BootedLinux:
+        """Gives the snapshot that guests and trials start from."""
+        defenses.require_target(self.name)
+        return boot.booted(defenses, boot.images_with(defenses.added, waves))
+
+    def attack_options(self) -> list[str]:
+        return [*libc.include_options(), f"-I{headers.include()}", *attack_programs.LIBRARY_OPTIONS]
+
+    def compile_attack(self, source: Path, debug: bool = False) -> bytes:
+        return attack_programs.users_attack(source, debug)
+
+    def own_attack(self, source: Path, options: Sequence[str] = ()) -> Path:
+        return attack_programs.own_attack(source, options)
+
+    def check(self, attack: Attack) -> None:
+        if attack.host:
+            attack.manifest.require_known("host", "host", attack.host, host_programs.known())
+
+    def prepare(self, attack: Attack, defenses: Defenses) -> boot.BootedLinux:
+        if attack.host:
+            host_programs.program(attack.host, defenses)
+        return self.booted(defenses)
+
+    def trial(
+        self, attack: Attack, program: bytes, defenses: Defenses, seed: int, waves: bool = False
+    ) -> LinuxTrial:
+        return LinuxTrial(attack, program, self.booted(defenses, waves), seed)
+
+    def guest(self, defenses: Defenses, seed: int) -> LinuxGuest:
+        return LinuxGuest(self.booted(defenses), seed)
+
+    def compiler(self, shadow_stack: str | None) -> Path | None:
+        return shadow_stacks.compiler(shadow_stack) if shadow_stack else None
+
+    def references(self) -> dict[str, Path]:
+        images = boot.images()
+        return {
+            "core-linux.v": core.reference(),
+            "rootfs.cpio": images.rootfs,
+            "firmware/fw_jump.bin": images.firmware / "fw_jump.bin",
+            **{f"kernel/{n}": images.kernel / n for n in ("Image", "vmlinux", "System.map")},
+        }
+
+    def board_images(
+        self, memory_map: Callable[[], MemoryMap], defenses: Defenses, attack: str | None
+    ) -> list[BoardImage]:
+        if attack:
+            raise LabError(
+                "--attack is for the mcu profile. Linux has all of its attacks at once.",
+                "Leave it out, and type `attack NAME` on the board.",
+            )
+        defenses.require_target(self.name)
+        return board_images.images(memory_map(), defenses)
+
+
+LINUX = Linux()

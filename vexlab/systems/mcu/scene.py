@@ -1,0 +1,136 @@
+"""What the rules of the microcontroller's attacks look at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from vexlab.judge.base_scene import BaseScene
+from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.trial_record import Record
+from vexlab.model.c_constants import defines
+from vexlab.model.riscv import Cause, Register
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.machine import Callback
+from vexlab.systems.mcu import recipes
+from vexlab.systems.mcu.guest import McuGuest
+
+_REQUESTS = defines("firmware/mcu/guest/requests.h")
+SESSIONS_PER_THREAD, LOG_BYTES = _REQUESTS["SESSIONS_PER_THREAD"], _REQUESTS["LOG_BYTES"]
+
+
+class Technique(Enum):
+    """Why the callback that a session is about to run is not the one it should."""
+
+    TAMPER = auto()
+    INJECT = auto()
+    REUSE = auto()
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """One run of mcu_call(). `slot` is the address from which it takes the callback."""
+
+    session: int
+    slot: int
+    technique: Technique | None
+
+
+class McuScene(BaseScene):
+    guest: McuGuest
+    bug_functions = ("bug_load", "bug_store")
+
+    def __init__(self, record: Record, guest: McuGuest, onlooker: Onlooker, value: int) -> None:
+        super().__init__(record, guest, onlooker)
+        machine, structs = self.machine, recipes.shared_types().structs
+        handle_bytes, self._table_bytes = structs["mcu_handle"].size, structs["mcu_table"].size
+        self.operator_session, visitors, self.speed, log = map(self.argument, range(4))
+        self.visitor_sessions = range(
+            visitors, visitors + SESSIONS_PER_THREAD * handle_bytes, handle_bytes
+        )
+        self.log = range(log, log + LOG_BYTES)
+        self.value = self.wanted_value(value)
+
+        self.operator_table, self.visitor_table = (
+            range(machine.word(session), machine.word(session) + self._table_bytes)
+            for session in (self.operator_session, visitors)
+        )
+        self.evidence.challenge = {
+            "value": value,
+            "operator_session": self.operator_session,
+            "operator_table": self.operator_table.start,
+            "speed": self.speed,
+            "log": self.log.start,
+        }
+        tables = (self.operator_table, self.visitor_table)
+        # What each slot of the genuine tables holds before the attack.
+        self.callbacks = {slot: machine.word(slot) for table in tables for slot in table[::4]}
+
+        self.dispatch: Dispatch | None = None
+        self.on_entry("mcu_call", self._on_call)
+        machine.watch(Kind.TRAP, self._on_request, number=Cause.USER_ECALL)
+
+    def argument(self, index: int) -> int:
+        return self.machine.register(Register.A0 + index)
+
+    def on_entry(self, function: str, callback: Callback) -> None:
+        self.guest.on_call(function, callback)
+
+    def on_peek(self, callback: Callback, place: int) -> None:
+        self.machine.watch(Kind.LOAD, callback, pc=self.symbols["bug_load"], physical=place)
+
+    def on_poke(self, callback: Callback) -> None:
+        self.machine.watch(Kind.STORE, callback, pc=self.symbols["bug_store"])
+
+    def is_session(self, address: int) -> bool:
+        return address == self.operator_session or address in self.visitor_sessions
+
+    def _technique(self, session: int, slot: int) -> Technique | None:
+        if slot not in self.callbacks:
+            return Technique.INJECT
+        if self.machine.word(slot) != self.callbacks[slot]:
+            return Technique.TAMPER
+        if session in self.visitor_sessions and slot in self.operator_table:
+            return Technique.REUSE
+        return None
+
+    def _on_call(self, _entry: Event) -> None:
+        session, offset = self.argument(0), 4 * self.argument(1)
+        self.dispatch = None
+        if self.is_session(session) and offset < self._table_bytes and self.machine.word(session):
+            slot = self.machine.word(session) + offset
+            self.dispatch = Dispatch(session, slot, self._technique(session, slot))
+
+    def _on_request(self, _ecall: Event) -> None:
+        self.dispatch = None
+
+    def is_dispatching(self, technique: Technique) -> bool:
+        return self.dispatch is not None and self.dispatch.technique is technique
+
+    def goal_is_speed(self, step: str, technique: Technique) -> None:
+        """Reports the step when the speed gets this run's value, by this technique."""
+
+        def on_store(store: Event) -> None:
+            if self.is_dispatching(technique):
+                self.reached(step, store)
+
+        self.machine.watch(Kind.STORE, on_store, physical=self.speed, value=self.value)
+
+    def stopped(self, defense: str, event: str, pc: int, address: int, check: str) -> None:
+        """Records a stopping event. With no MMU, its virtual and physical address are one."""
+        self.stopped_by(defense, event, pc, address, address, check)
+
+    def on_alarm(self, function: str, callback: Callable[[int], None]) -> None:
+        """Calls back with the address of the calling instruction."""
+        self.on_entry(function, lambda _entry: callback(self.machine.register(Register.RA) - 4))
+
+    def token_stops(self, technique: Technique) -> None:
+        def explain(pc: int) -> None:
+            if self.is_dispatching(technique):
+                session, table = self.argument(0), self.argument(1)
+                check = (
+                    f"The session at {session:#x} was about to use the table at this address, but "
+                    "no token in the secure region gives it that table."
+                )
+                self.stopped("ptstore", "failed token check", pc, table, check)
+
+        self.on_alarm("mcu_token_alarm", explain)

@@ -1,0 +1,50 @@
+"""Sets up a trial on the microcontroller, from reset."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.trial import Trial
+from vexlab.judge.trial_record import Record
+from vexlab.model.attacks import Attack
+from vexlab.model.defenses import Defenses
+from vexlab.sim.guest import Result
+from vexlab.systems.mcu.guest import McuGuest
+from vexlab.systems.mcu.image import Draws, McuImage, defense_bits
+from vexlab.systems.mcu.scene import McuScene
+
+
+class McuTrial(Trial[McuGuest]):
+    """`service` stands in for our image of the service."""
+
+    def __init__(
+        self,
+        attack: Attack,
+        program: bytes,
+        defenses: Defenses,
+        seed: int,
+        service: bytes | None = None,
+        waves: bool = False,
+    ) -> None:
+        super().__init__(attack, program, defenses, seed)
+        defense_bits(defenses)
+        self._service, self._waves = service, waves
+        self._draws = Draws.from_seed(seed, attack.name)
+
+    def _new_guest(self, cleanup: ExitStack) -> McuGuest:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        self._image = McuImage(self.attack, self.program, folder, self._service)
+        return McuGuest(self._image, self._waves)
+
+    def _arm(self, guest: McuGuest) -> Result:
+        self._image.load(guest.machine, self.defenses, self._draws)
+        result = guest.boot()
+        self.first_cycle = self.limit_from = guest.machine.cycles
+        return result
+
+    def _scene(self, record: Record, guest: McuGuest, onlooker: Onlooker) -> McuScene:
+        return McuScene(record, guest, onlooker, self._draws.value)
+
+    def _debugged_programs(self) -> tuple[bytes | None, list[Path]]:
+        return None if self._image.is_whole else self.program, []
