@@ -41,7 +41,7 @@ def busybox_with(form: str | None) -> Executable:
 def cost_of(
     system: boot.BootedLinux, command: list[str], form: str | None, line_count: int = TEXT_LINES
 ) -> tuple[Cost, bytes]:
-    """Its cost, from its first instruction to its end, and its output."""
+    """Runs a command, and gives its cost from its first instruction to its end, and its output."""
     busybox = busybox_with(form)
     starts: list[Cost] = []
     with LinuxGuest(system) as guest:

@@ -26,7 +26,7 @@ def _markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _outcome(cells: list[dict[str, Any]], attack: str, column: str) -> str:
-    """That against the column's own defenses, or else against the largest part of them."""
+    """Gives the outcome against a column's defenses, or else against the largest part of them."""
     whole = set(Defenses.parse(column).enabled)
     runs = [c for c in cells if c["attack"] == attack and set() < set(c["defenses"]) <= whole]
     if not runs:

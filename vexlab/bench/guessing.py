@@ -30,7 +30,7 @@ def run() -> dict[str, Any]:
 
 
 def prediction(bits: int, trials: int) -> tuple[float, float]:
-    """The mean number of successes, and its standard deviation."""
+    """Gives the mean number of successes, and its standard deviation."""
     chance = 2.0**-bits
     return trials * chance, math.sqrt(trials * chance * (1 - chance))
 

@@ -27,7 +27,7 @@ class Cost:
 
 
 def reading(machine: Machine) -> Cost:
-    """Everything since reset."""
+    """Reads the counters, which have run since reset."""
     return Cost(machine.cycles, machine.instructions, machine.instructions_in(Privilege.USER))
 
 
@@ -53,7 +53,7 @@ class Overhead:
 def measure(
     system: BootedLinux, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
 ) -> Cost:
-    """The cost of one operation, in a new guest."""
+    """Runs a command in a new guest, and gives the cost of one of its operations."""
     readings: list[Cost] = []
     complaints = bytearray()
 
@@ -81,7 +81,7 @@ def measure(
 
 
 def cycles_to_prompt(system: BootedLinux) -> int:
-    """From reset until a shell on the console has shown its prompt and gone to sleep."""
+    """Counts from reset until a shell on the console has shown its prompt and gone to sleep."""
     shown = bytearray()
     with LinuxGuest(system) as guest:
         machine = guest.machine

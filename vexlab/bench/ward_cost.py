@@ -31,7 +31,7 @@ CYCLE_LIMIT = 50_000_000
 
 
 def measure(name: str, mode: str) -> dict[str, float]:
-    """For one operation. Under kpti, each entry to the kernel counts as a world switch."""
+    """Measures one operation. Under kpti, each entry to the kernel counts as a world switch."""
     program = recipes.program([recipes.FOLDER / "bench/lebench.c"]).read_bytes()
     operations = OPERATIONS[name]
     switches: list[Event] = []

@@ -39,7 +39,7 @@ def _netlist(gateware: Path) -> Path:
 
 
 def routed(gateware: Path, family: str, seed: int) -> Path:
-    """A folder with the bitstream, whether it meets timing or not, and nextpnr's build.log."""
+    """Builds a folder with the bitstream, whether it meets timing or not, and nextpnr's log."""
     netlist = _netlist(gateware)
     commands = [re.sub(r"--seed \d+", f"--seed {seed}", line) for line in _commands(gateware)[1:]]
 

@@ -27,7 +27,7 @@ class Line:
         self.port.write(data)
 
     def read(self) -> bytes:
-        """All that has arrived, after a short wait if that is nothing."""
+        """Gives all that has arrived, after a short wait if that is nothing."""
         data, self._unread = self._unread or self.port.read(1), b""
         return data + self.port.read(self.port.in_waiting)
 

@@ -38,14 +38,14 @@ def _load_frames(image: BoardImage) -> Iterator[bytes]:
 
 
 def seconds_for(images: Sequence[BoardImage]) -> int:
-    """If the line is never idle, rounded up."""
+    """Estimates the time to send the images, if the line is never idle."""
     data = sum(len(image.contents) for image in images)
     framed = data * (1 + (_HEADER_BYTES + _ADDRESS_BYTES) / _DATA_BYTES)
     return math.ceil(framed * _BITS_PER_BYTE / BAUD_RATE)
 
 
 def await_request(line: Line, show: Callable[[bytes], None]) -> None:
-    """The BIOS asks only once by itself, perhaps before the port was open. Then it has a prompt."""
+    """Waits for the BIOS to ask for images. It asks only once by itself, so this prompts it."""
     seen = b""
     start = last_heard = time.monotonic()
     # A request with anything after it has timed out.
@@ -73,7 +73,7 @@ def _confirm(line: Line, count: int, what: str) -> None:
 
 
 def answer_request(line: Line, images: Sequence[BoardImage], entry: int) -> None:
-    """The BIOS waits a quarter of a second for this."""
+    """Sends the images, and starts them. The BIOS waits a quarter of a second for this."""
     line.write(protocol.sfl_magic_ack)
     with progress.step(f"Sending the images, which takes about {seconds_for(images)} s"):
         for image in images:

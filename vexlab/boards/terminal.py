@@ -43,7 +43,7 @@ def _relay_until_request(line: Line) -> bool:
 
 
 def attach(line: Line, on_reset: Callable[[], None]) -> None:
-    """`on_reset` is called whenever the BIOS asks for images."""
+    """Relays the console, and calls `on_reset` whenever the BIOS asks for images."""
     progress.say(f"this is the board's console. Leave with {QUIT_KEY_NAME}.")
     while True:
         with raw_terminal():

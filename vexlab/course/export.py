@@ -57,7 +57,7 @@ def _classroom_repository(lab: Lab, packed: bytes) -> dict[str, bytes]:
 
 
 def export(course: Course, lab: Lab, refresh: bool = False) -> dict[Path, str]:
-    """The files that were written, and who may have each."""
+    """Writes a lab's bundle and graders, and says who may have each file."""
     bundle = frozen_bundle(course, lab, refresh)
     packed = bundle.read_bytes()
     hosted = _hosted_files(course, lab, packed)

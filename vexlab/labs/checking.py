@@ -18,7 +18,7 @@ PRACTICE_SEEDS = (1, 2)
 
 
 def compile_work(task: Task, work: str) -> bytes:
-    """The only step that runs a compiler on the work, or runs any of it outside the simulator."""
+    """Compiles the work. No other step runs any of it outside the simulator."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / task.file
         source.write_text(work)

@@ -26,12 +26,12 @@ class Case:
 
 
 def allowed(function: Callable[["Rig"], None]) -> Case:
-    """Something that must go on working, and that a defense which denies everything would stop."""
+    """Marks what must go on working, and what a defense that denies everything would stop."""
     return Case("allowed", function)
 
 
 def denied(function: Callable[["Rig"], None]) -> Case:
-    """Something that the starter lets through, at other addresses than the reference attack's."""
+    """Marks what the starter lets through, at other addresses than the reference attack's."""
     return Case("denied", function)
 
 
@@ -40,7 +40,7 @@ def boundary(function: Callable[["Rig"], None]) -> Case:
 
 
 def answer(function: Callable[["Rig"], None]) -> Case:
-    """One question of a worksheet."""
+    """Marks one question of a worksheet."""
     return Case("answer", function)
 
 

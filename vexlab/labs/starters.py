@@ -14,7 +14,7 @@ _REGION = re.compile(
 
 
 def starter(task: Task, sources: Path = SOURCES) -> str:
-    """`sources` is the tree that the task's lab was loaded from."""
+    """Gives a task's starter. `sources` is the tree that its lab was loaded from."""
     reference = (task.reference if task.solution else sources / task.source).read_text()
     if not task.starter:
         return reference  # A bundle has only the starter.

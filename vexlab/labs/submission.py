@@ -26,7 +26,7 @@ def _hashes(files: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def pack(submission: Submission) -> bytes:
-    """The same files give the same archive, and so the same hash."""
+    """Makes the archive. The same files give the same archive, and so the same hash."""
     index = {
         "format": FORMAT,
         "lab": submission.lab,

@@ -34,7 +34,7 @@ def world_switches_between_marks(rig: Rig, function: str) -> int:
 
 
 def q_domain_at_mark(rig: Rig, function: str, seed: int, stdin: bytes) -> bytes:
-    """The contents of every page that is mapped while the program runs."""
+    """Gives the contents of every page that is mapped while the program runs."""
     pages: list[bytes] = []
     with _build(rig).guest() as guest:
         machine = guest.machine

@@ -79,7 +79,7 @@ class Workspace:
 
     @classmethod
     def at(cls, folder: Path, lab: Lab) -> "Workspace":
-        """The one that is there, or a new one with no files yet."""
+        """Opens the workspace in a folder, or makes a new one with no files yet."""
         state = _read_state(folder) if (folder / STATE_FILE).exists() else State(lab.name)
         if state.lab != lab.name:
             raise LabError(f"{folder} holds the {state.lab} lab.", "Name another folder.")

@@ -32,7 +32,7 @@ class AddressSpace:
         hart.write_csr("satp", SATP)
 
     def new_root(self, root: int) -> int:
-        """A root that maps only the monitor, and the satp that selects it."""
+        """Writes a root that maps only the monitor, and gives the satp that selects it."""
         for virtual, entry in ROOT_ENTRIES.items():
             self._hart.poke(root_slot(virtual, root), entry)
         return SATP_SV32 | root >> 12

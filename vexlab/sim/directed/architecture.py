@@ -34,7 +34,7 @@ def mpp(mode: int) -> int:
 
 
 def acting_as(mode: int) -> int:
-    """The mstatus under which M-mode loads and stores as `mode` would."""
+    """Gives the mstatus under which M-mode loads and stores as `mode` would."""
     return Status.MPRV | mpp(mode)
 
 

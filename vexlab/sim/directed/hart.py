@@ -72,7 +72,7 @@ class Hart:
         return self._serve(self.monitor.call_to(source, mode, status, (a0, a1, a2), paging))
 
     def do(self, source: str, *arguments: int, **context: Any) -> Word:
-        """Like `run`, for a step that must not trap."""
+        """Runs a step that must not trap, and gives its a0."""
         outcome = self.run(source, *arguments, **context)
         if isinstance(outcome, Trap):
             raise Mismatch(f"`{source}` ended in {outcome}")

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the patches call. <asm/defenses.h> includes this file, and most of Linux includes that one.
+ * What the patches call. <asm/defenses.h> includes this file, and much of Linux includes that one.
  * So only declare things here, and expect a change here to rebuild the whole kernel.
  */
 #ifndef MY_DEFENSE_HOOKS_H
