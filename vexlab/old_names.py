@@ -118,7 +118,8 @@ class _Finder(MetaPathFinder):
             spec.submodule_search_locations = [str(Path(__file__).resolve().parents[1])]
             return spec
         if name in MOVED:
-            return ModuleSpec(fullname, _OldModule(MOVED[name]), is_package=not MOVED[name])
+            loader = _OldModule(MOVED[name])
+            return ModuleSpec(fullname, loader, origin=fullname, is_package=not MOVED[name])
         return None
 
 

@@ -51,7 +51,7 @@ def assert_a_defense_of_ones_own_works(vexlab, folder):
 
     costs = json.loads(run(vexlab, "bench", *own, cwd=folder))["cost"]["benchmarks"]
     calls = costs["getuid"]
-    assert 3 <= (calls["defended"]["instructions"] - calls["baseline"]["instructions"]) / 1000 <= 30
+    assert 3 <= (calls["defended"]["instructions"] - calls["baseline"]["instructions"]) / 1e4 <= 30
 
 
 def test_a_wheel(tmp_path, pytestconfig):

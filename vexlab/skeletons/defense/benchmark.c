@@ -3,7 +3,8 @@
 
 #include <unistd.h>
 
-#define CALLS 1000
+/* A timer tick may fall in one run and not in the other. With many calls it matters little. */
+#define CALLS 10000
 
 int main(void)
 {
