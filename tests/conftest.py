@@ -11,6 +11,8 @@ from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, firmware
 from vexlab.systems.linux.system import LINUX
 
+RELEASE = "52b178e"
+
 
 def pytest_addoption(parser):
     parser.addoption("--kernel", type=Path, help="the folder of another kernel to test")
@@ -55,6 +57,17 @@ def kernel_under_test(pytestconfig, tmp_path_factory):
 def system():
     """Call it with a list of defenses, for the snapshot that guests start from."""
     return lambda defenses: LINUX.booted(Defenses.parse(defenses))
+
+
+@pytest.fixture(scope="session")
+def released(pytestconfig, tmp_path_factory):
+    """The tree as it was released. Its attacks and labs stand for those that people wrote."""
+    folder = tmp_path_factory.mktemp("released")
+    command = ["git", "archive", f"--output={folder / 'tree.tar'}", RELEASE]
+    if subprocess.run(command, cwd=pytestconfig.rootpath, check=False).returncode:
+        pytest.skip(f"this checkout's history lacks {RELEASE}")
+    subprocess.run(["tar", "--extract", "--file", "tree.tar"], cwd=folder, check=True)
+    return folder
 
 
 @pytest.fixture(scope="session")

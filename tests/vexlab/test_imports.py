@@ -10,14 +10,12 @@ from pathlib import Path
 import pytest
 
 from vexlab import old_names
-from vexlab.base.paths import SOURCES
 from vexlab.labs import catalog
 from vexlab.labs.checking import check_task
 from vexlab.labs.defense_task import cases_of
 from vexlab.model import attacks
 from vexlab.systems import matrix
 
-RELEASE = "52b178e"
 RELEASED_NAMES = tomllib.loads(Path(__file__).with_name("released_names.toml").read_text())
 SLOW_LABS = ("tampering", "credentials", "transient")
 
@@ -63,17 +61,6 @@ def test_an_old_name_is_the_same_class():
 def test_the_litex_target_runs_by_its_old_name(tmp_path):
     command = [sys.executable, "-m", "vexlab.litex_cpu", "--help"]
     assert "--sys-clk-freq" in subprocess.check_output(command, cwd=tmp_path, text=True)
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """The attacks and the labs as they were released, to stand for people's own."""
-    folder = tmp_path_factory.mktemp("released")
-    command = ["git", "archive", f"--output={folder / 'tree.tar'}", RELEASE, "exploits", "labs"]
-    if subprocess.run(command, cwd=SOURCES, check=False).returncode:
-        pytest.skip(f"this checkout's history lacks {RELEASE}")
-    subprocess.run(["tar", "--extract", "--file", "tree.tar"], cwd=folder, check=True)
-    return folder
 
 
 def every_kind_of_rules():
