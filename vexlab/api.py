@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from vexlab.base import prerequisites
-from vexlab.base.errors import BootError, LabError
+from vexlab.base.errors import BootError, LabError, unknown_name
 from vexlab.base.user_files import write_user_file
 from vexlab.bench import list_cost
 from vexlab.build.programs import MAX_PROGRAM_BYTES, CompileError
 from vexlab.debug import waves as waveforms
 from vexlab.debug.gdb import DebuggedTrial
 from vexlab.debug.report import Reporter
+from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
 from vexlab.labs import catalog
 from vexlab.model import attacks
@@ -67,7 +68,10 @@ def defense_names() -> list[str]:
 
 def _parsed(defenses: DefenseList | Defenses) -> Defenses:
     prerequisites.require()
-    return defenses if isinstance(defenses, Defenses) else Defenses.parse(defenses)
+    if isinstance(defenses, Defenses):
+        return defenses
+    # A verdict's own list is empty when no defense is on.
+    return Defenses.parse(NONE if defenses in ([], ()) else defenses)
 
 
 def _program(
@@ -103,18 +107,23 @@ def run_attack(
     attack. `report` and `waves` name files to write, and `gdb` waits for a debugger.
     """
     attack, chosen = attacks.find(name), _parsed(defenses)
+    if not isinstance(seed, int):
+        raise LabError(f"The seed {seed!r} is not a whole number.", "Give one, such as 1.")
     if gdb and report:
         raise LabError("A run has either a debugger or a report.", "Leave one of them out.")
     if source is not None or image is not None:
         attack = catalog.with_variation(attack)
     try:
-        program = _program(attack, chosen, source, image, debug=gdb)
+        program = _program(attack, chosen, source, image, debug=False)
     except CompileError as error:
         return Record(attack, chosen, seed).verdict(0, error.cause)
 
     reporter = Reporter() if report else None
     with ExitStack() as debugging:
-        onlooker = debugging.enter_context(DebuggedTrial()) if gdb else reporter
+        onlooker: Onlooker | None = reporter
+        if gdb:
+            with_symbols = _program(attack, chosen, source, image, debug=True)
+            onlooker = debugging.enter_context(DebuggedTrial(with_symbols))
         verdict = registry.system_of(attack).judge(attack, program, chosen, seed, onlooker)
     if report and reporter:
         write_user_file(Path(report), reporter.page(attack, verdict, verdict.against).encode())
@@ -127,6 +136,9 @@ def boot(
     defenses: DefenseList | Defenses = NONE, system: str = DEFAULT_SYSTEM, seed: int = 1
 ) -> ProgramGuest:
     """Gives a new guest that is ready to run a program. Use it in a `with` statement."""
+    if system not in registry.SYSTEMS:
+        offered = [name for name, one in registry.SYSTEMS.items() if one.runs_programs]
+        raise unknown_name("system", system, offered)
     return registry.find(system).guest(_parsed(defenses), seed)
 
 

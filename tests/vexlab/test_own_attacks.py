@@ -36,6 +36,20 @@ def test_a_copy_runs_on_its_own_system(cli, tmp_path, model, defense):
     assert result.returncode == 0, result.out + result.err
 
 
+def test_a_stop_that_the_manifest_lacks_is_pointed_out(cli, tmp_path):
+    cli("new", "attack", "copy", "--like", "mcu-reuse", cwd=tmp_path)
+    manifest = tmp_path / "copy/attack.toml"
+    manifest.write_text(manifest.read_text().replace('ptstore = "the token', '# "the token'))
+    result = cli("attack", "copy", "--defenses", "ptstore", "--expect", "failed", cwd=tmp_path)
+    assert result.returncode == 0
+    assert "a stop by ptstore, which does not count, since [stops]" in result.out
+
+
+def test_the_api_takes_back_a_verdicts_own_list_of_defenses(run_attack):
+    first = run_attack("mcu-reuse")
+    assert run_attack("mcu-reuse", first.defenses) == first
+
+
 def test_the_folders_header_is_read_afresh(run_attack, mine):
     source = (mine / "attack.c").read_text().replace("lab.challenge.answer", "PLACE")
     (mine / "attack.c").write_text(f'#include "more/place.h"\n{source}')

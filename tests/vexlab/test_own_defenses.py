@@ -70,6 +70,9 @@ def test_the_path_of_one_of_our_folders_is_its_paper(pytestconfig):
         ("plugins =", "plugin =", "Did you mean plugins?"),
         ('["CredPinCsrPlugin"]', "[]", "CredPinCsrPlugin.scala is unused"),
         ("0x5c4", "0x5c2", "`isa.CSR_CRED_PIN_CRED`: The CSR 0x5c2 is taken, by CSR_SSECRET"),
+        ("0x5c4", "0x180", "The CSR 0x180 is taken, by RISC-V itself"),
+        ("0x5c4", "0x5c44", "A CSR's number is at most 0xfff"),
+        ('"benchmark.c"', '"bench.c"', "The folder has no file bench.c"),
         ("CSR_CRED_PIN_CRED", "KEY_COUNT", "The constant KEY_COUNT is taken"),
         ("defense.cred-pin", "defense.tokens", "The name tokens is taken"),
         ('"DEFENSE_CRED_PIN"', '"XMP_PT"', "The symbol XMP_PT is taken"),
@@ -86,8 +89,11 @@ def test_a_wrong_manifest(folder, old, new, message):
         Defenses.parse([folder, "tokens"])
 
 
-@pytest.mark.parametrize("stray", ["kernel/Makefile", "kernel/Kconfig", "hooks.patch"])
+@pytest.mark.parametrize(
+    "stray", ["kernel/Makefile", "kernel/Kconfig", "hooks.patch", "patch/2.diff", "kernal/more.c"]
+)
 def test_a_file_that_would_be_ignored_is_refused(folder, stray):
+    (folder / stray).parent.mkdir(exist_ok=True)
     (folder / stray).touch()
     with pytest.raises(LabError, match=f"{stray} would not be"):
         Defenses.parse(folder)
@@ -118,6 +124,24 @@ def test_a_patch_can_be_made_from_what_source_prints(cli, folder):
     (folder / "patches/0002.diff").write_text(hunk.replace(f" {first}", f"-{first}\n+{first}"))
     assert patched_files(folder)[name].read_text().startswith(f"/* mine */\n{first}")
     assert "has no file kernel/creds.c" in cli("source", "kernel/creds.c").err
+
+
+def test_a_renamed_folder_gives_the_same_kernel(folder):
+    before = patched_files(folder)
+    assert patched_files(folder.rename(folder.with_name("my defense"))) == before
+
+
+def test_a_file_that_is_no_patch_is_named(folder):
+    (folder / "patches/0002.patch").touch()
+    with pytest.raises(LabError, match=r"0002\.patch is not a unified diff"):
+        patched_files(folder)
+
+
+@pytest.mark.full
+def test_a_design_error_is_shown(cli, folder):
+    edit(folder / "CredPinCsrPlugin.scala", "Isa.CSR_CRED_PIN_CRED", "0x180")
+    result = cli("attack", "cred-swap", "--defenses", folder)
+    assert "ASSIGNMENT OVERLAP" in result.err
 
 
 def test_a_patch_that_does_not_fit_is_named(folder):

@@ -141,14 +141,16 @@ def test_gdb_interrupts_a_shell(debugged):
         ("bounds-bypass", "ward", "sys_lab_lookup", "lab.c", "is physical 0x4"),
     ],
 )
-def test_gdb_on_the_other_systems(debugged, attack, defense, function, source, walked):
+def test_gdb_on_the_other_systems(cli, debugged, attack, defense, function, source, walked):
+    undisturbed = cli("attack", attack, "--defenses", defense).out
+    assert f"blocked by {defense}" in undisturbed
     with debugged("attack", attack, "--defenses", defense) as (tool, gdb):
         seen = session(
             gdb,
             *("break attack.c:main", "continue", "list", "delete"),
             *(f"break {function}", "continue", "walk $pc", "detach"),
         )
-        assert f"blocked by {defense}" in tool.stdout.read()
+        assert tool.stdout.read() == undisturbed
     assert re.search(rf"Breakpoint 1, .*main \(\) at .*{attack}/attack.c", seen)
     assert re.search(rf"(?s)Breakpoint 2, .*{function} \(.*{source}:", seen)
     assert walked in seen

@@ -68,6 +68,6 @@ def as_text(report: dict[str, Any]) -> str:
         [name, *cells(row, "instructions"), *cells(row, "cycles")]
         for name, row in report["benchmarks"].items()
     ]
-    return table(
-        ("benchmark", "instructions off", "on", "change", "cycles off", "on", "change"), rows
-    )
+    headings = ("benchmark", "instructions off", "on", "change", "cycles off", "on", "change")
+    units = "Our microbenchmarks count one operation, and any other benchmark its whole run."
+    return f"{table(headings, rows)}\n{units}"

@@ -31,6 +31,10 @@ DEFAULT_REMEDY = (
     "If you changed a source file, mend the error above. Otherwise run `vexlab doctor`."
 )
 
+# SpinalHDL follows a design error with rulers and with the stack frames of its libraries, which
+# would push the error out of the tail.
+_NOISE = re.compile(r"[\s*]*|\s+at (spinal|scala|java|jdk|vexriscv)\..*")
+
 # These would change what a build makes without changing its hash.
 _LEAKY_VARIABLES = re.compile(
     r"MAKE(FLAGS|LEVEL|FILES)|MFLAGS|K?(C|CXX|CPP|LD|A)FLAGS|CC|CXX|ARCH|CROSS_COMPILE|O|KBUILD_.*"
@@ -89,7 +93,8 @@ class Job:
                 check=False,
             )
         if result.returncode != 0:
-            tail = log.read_bytes()[start:].decode(errors="replace").splitlines()[-LOG_TAIL_LINES:]
+            said = log.read_bytes()[start:].decode(errors="replace").splitlines()
+            tail = [line for line in said if not _NOISE.fullmatch(line)][-LOG_TAIL_LINES:]
             quoted = "".join(f"  {line}\n" for line in tail)
             raise LabError(f"{self.title} failed:\n{quoted}The whole log is {log}", remedy)
 

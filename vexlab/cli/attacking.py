@@ -73,6 +73,6 @@ def add_commands(commands: Commands) -> None:
     seen = attack.add_mutually_exclusive_group()
     seen.add_argument("--gdb", **SHARED["--gdb"])
     seen.add_argument("--report", type=Path, metavar="FILE.html", help="write a page about the run")
-    seen.add_argument("--waves", type=Path, metavar="FILE.vcd", help="record the decisive cycles")
+    attack.add_argument("--waves", type=Path, metavar="FILE.vcd", help="record the decisive cycles")
 
     commands.add("matrix", _matrix, "run every attack against every defense", "--seed", "--json")

@@ -245,5 +245,14 @@ def debugger(
 class DebuggedTrial(Onlooker, contextlib.ExitStack):
     """Hands a trial to GDB as the attacker is about to run. Use it in a `with` statement."""
 
+    def __init__(self, with_symbols: bytes) -> None:
+        """Takes the attacker's program with its debug information.
+
+        The guest runs the usual, smaller file, since its size moves everything after it in RAM.
+        """
+        super().__init__()
+        self._with_symbols = with_symbols
+
     def on_start(self, start: Start) -> None:
-        self.enter_context(debugger(start.guest, start.program, start.other_programs))
+        program = start.program and self._with_symbols
+        self.enter_context(debugger(start.guest, program, start.other_programs))

@@ -21,7 +21,13 @@ class Record:
     def verdict(self, cycles: int, ending: str, output: bytes = b"") -> Verdict:
         evidence, stop = self.evidence, self.evidence.stop
         evidence.output = output.decode(errors="replace")[:MAX_OUTPUT_CHARACTERS]
-        evidence.ending = ". ".join(filter(None, (ending, self.remark)))
+        remark = self.remark
+        if stop and stop.defense not in self.can_block:
+            remark = (
+                f"The rules reported a stop by {stop.defense}, which does not count, since "
+                f"[stops] in {self.attack.manifest.path} does not name it"
+            )
+        evidence.ending = ". ".join(filter(None, (ending, remark)))
         outcome, blocked_by = Outcome.FAILED, None
         if evidence.steps[-1].reached:
             outcome, evidence.ending = Outcome.SUCCEEDED, "the goal was reached"

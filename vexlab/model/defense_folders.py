@@ -10,7 +10,7 @@ from typing import Annotated
 
 import msgspec
 
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, suggestion
 from vexlab.base.paths import SOURCES
 from vexlab.model.isa import isa
 from vexlab.model.manifests import Count, Manifest, Table
@@ -19,6 +19,11 @@ DEFENSES = SOURCES / "defenses"
 MANIFEST, STOPS, KERNEL, PATCHES = "defense.toml", "stops.py", "kernel", "patches"
 DEFAULT_SYSTEM = "linux"
 NAME_PATTERN = "^[a-z][a-z0-9-]*$"
+# The runs of numbers in which the core has CSRs of the privileged specification.
+_STANDARD_CSRS = (
+    *(range(0x100, 0x10B), range(0x140, 0x145), range(0x180, 0x181), range(0x300, 0x345)),
+    *(range(0x3A0, 0x3C0), range(0xB00, 0xBA0), range(0xC00, 0xC83), range(0xF11, 0xF16)),
+)
 
 Name = Annotated[str, msgspec.Meta(pattern=NAME_PATTERN)]
 Macro = Annotated[str, msgspec.Meta(pattern="^[A-Z][A-Z0-9_]*$")]
@@ -132,10 +137,20 @@ class DefenseFolder(_Described, frozen=True, kw_only=True):
             raise error("plugins", f"The folder has no .scala file to define {self.plugins[0]}")
         if (self.kernel_files or self.patches) and not self.switches:
             raise error("defense", "The folder has kernel code, and no defense has a `kconfig`")
-        for stray in _visible(self.path, "*.patch") + _visible(self.path, "*.diff"):
+        patches = _visible(self.path, "**/*.patch") + _visible(self.path, "**/*.diff")
+        for stray in sorted(set(patches) - set(self.patches)):
             raise LabError(f"{stray} would not be applied.", f"Move it into {PATCHES}/.")
+        for name, file in self.benchmark.programs.items():
+            if not (self.path / file).is_file():
+                raise error(f"benchmark.programs.{name}", f"The folder has no file {file}")
         programs = {self.path / file for file in self.benchmark.programs.values()}
-        for stray in sorted(set(_visible(self.path, "*.c")) - programs):
+        # Other subfolders may hold the user's attacks and tests.
+        misspelt = (
+            file
+            for file in _visible(self.path, "*/*.c")
+            if file.parent.name != KERNEL and suggestion(file.parent.name.lower(), [KERNEL])
+        )
+        for stray in sorted({*_visible(self.path, "*.c"), *misspelt} - programs):
             raise LabError(
                 f"{stray} would not be built.",
                 f"Move it into {KERNEL}/, or name it under [benchmark.programs].",
@@ -177,7 +192,11 @@ def _check_claims(folders: list[DefenseFolder]) -> None:
     """Refuses a name, a symbol or a CSR that an earlier folder, or the core, already has."""
     owners = {("name", "none"): "vexlab"} | {("constant", name): "the core" for name in isa()}
     owners |= {("CSR", hex(n)): name for name, n in isa().items() if name.startswith("CSR_")}
+    owners |= {("CSR", hex(n)): "RISC-V itself" for some in _STANDARD_CSRS for n in some}
     for folder in folders:
+        for name, number in folder.isa.items():
+            if name.startswith("CSR_") and number >= 1 << 12:
+                raise folder.manifest.error(f"isa.{name}", "A CSR's number is at most 0xfff")
         claims = [("folder", folder.name, ""), *(("name", n, "defense") for n in folder.defense)]
         claims += [("name", name, "groups") for name in folder.groups]
         claims += [("symbol", symbol, "kconfig") for symbol in folder.switches]

@@ -30,11 +30,12 @@ def _step(step: Step) -> str:
 
 
 def _stop(stop: Stop) -> list[str]:
+    physical = f"physical {stop.physical:#x}" if stop.physical else "with no physical address"
     return [
         f"Stopped by {stop.defense}, with a {stop.event} at cycle {stop.cycle:,}:",
         _field("instruction", f"{stop.instruction}   (pc {stop.pc:#x})"),
         _field("source", stop.source),
-        _field("address", f"virtual {stop.virtual:#x}, physical {stop.physical:#x}"),
+        _field("address", f"virtual {stop.virtual:#x}, {physical}"),
         _field("check", stop.check),
     ]
 

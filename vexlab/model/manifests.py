@@ -25,6 +25,7 @@ _STEP = re.compile(r"\.(\w+)|\[(\d+|\.\.\.)\]")
 # msgspec speaks of Python's and JSON's types, and the file's author has written TOML.
 _IN_TOML = {
     r" \| null|null \| ": "",
+    r"`int`, got `float`": "a whole number, written with no point or exponent",
     r"`(int \| float|float)`": "a number",
     r"`int`": "a whole number",
     r"`(int \| )?str`": "text in quotes",

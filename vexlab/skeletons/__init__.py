@@ -22,7 +22,8 @@ def _name_of(folder: Path, kind: str, taken: Iterable[str]) -> str:
     if not _NAME.fullmatch(name) or len(name) > MAX_NAME_CHARACTERS:
         raise LabError(
             f"'{name}' cannot name {kind}.",
-            f"Use up to {MAX_NAME_CHARACTERS} small letters, digits and dashes, as in my-idea.",
+            f"Use up to {MAX_NAME_CHARACTERS} small letters, digits and dashes, and begin with a "
+            "letter, as in my-idea.",
         )
     if name in taken:
         raise LabError(f"vexlab has {kind} named {name} already.", "Choose another name.")

@@ -13,7 +13,7 @@ from vexlab.model.defense_folders import KERNEL, DefenseFolder
 from vexlab.systems.linux import defense_table
 from vexlab.systems.linux.kernel_kit import OWN_FOLDER
 
-# Where an added folder's files lie in Linux's tree, under the folder's name.
+# Where an added folder's files lie in Linux's tree, under the name of its first defense.
 ADDED = f"{OWN_FOLDER}/added"
 HOOKS = f"{KERNEL}/hooks.h"
 
@@ -21,8 +21,8 @@ _PATCHED_FILE = re.compile(r"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
 
 
 def _place_of(folder: DefenseFolder, file: Path) -> str:
-    """Gives a file's name in Linux's tree. The folder's own name may not suit a makefile."""
-    return f"{ADDED}/{re.sub(r'[^A-Za-z0-9-]', '_', folder.name)}/{file.relative_to(folder.path)}"
+    """Gives a file's name in Linux's tree. It is the same in a copy of the folder."""
+    return f"{ADDED}/{next(iter(folder.defense))}/{file.relative_to(folder.path)}"
 
 
 def _generated(added: Sequence[DefenseFolder], ours: Mapping[str, Path]) -> dict[str, str]:
@@ -55,7 +55,12 @@ def _put(tree: Path, name: str, source: Path) -> None:
 def _apply(job: Job, patch: Path, tree: Path, ours: Mapping[str, Path], pristine: Path) -> None:
     # Linux's files have Unix line ends, whichever the patch was saved with.
     text = patch.read_text(encoding="utf-8-sig", errors="replace")
-    for name in _PATCHED_FILE.findall(text):
+    if not (names := _PATCHED_FILE.findall(text)):
+        raise LabError(
+            f"{patch} is not a unified diff whose paths begin with a/ and b/.",
+            "Make it with `diff -u a/FILE b/FILE`, as docs/new-defense.md shows.",
+        )
+    for name in names:
         if ".." in Path(name).parts or Path(name).is_absolute():
             raise LabError(f"{patch} changes {name}, which is outside Linux.", "Correct that path.")
         original = ours.get(name, pristine / name)
@@ -67,7 +72,8 @@ def _apply(job: Job, patch: Path, tree: Path, ours: Mapping[str, Path], pristine
         *("patch", "-p1", "--fuzz=0", "--force", "--no-backup-if-mismatch", "--reject-file=-"),
         *("--input", copy),
         cwd=tree,
-        remedy=f"{patch} does not fit. `vexlab source FILE` prints the file that it must fit.",
+        remedy=f"{patch} does not fit, or is damaged. Make it again with `diff -u a/FILE b/FILE`, "
+        "from what `vexlab source FILE` prints.",
     )
 
 

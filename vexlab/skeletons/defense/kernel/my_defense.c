@@ -14,7 +14,7 @@
 #include <vexlab/isa.h>
 
 /* defense.toml names this function. The verdict shows its first argument as the address. */
-static void __alarm my_defense_cred_alarm(const struct cred *untrusted)
+static void __alarm __noreturn my_defense_cred_alarm(const struct cred *untrusted)
 {
 	panic("my-defense: %s has the untrusted credentials at %px", current->comm, untrusted);
 }
