@@ -29,7 +29,7 @@ def refusal(read, path):
     ("old", "new", "message"),
     [
         ("victim = true", 'victim = "false"', "`victim`: Expected true or false, got text in"),
-        ("victim = true", "victum = true", "no key `victum`.\nDid you mean victim?"),
+        ("victim = true", "victum = true", "no key 'victum'.\nDid you mean victim?"),
         ("victim = true", "cycle_limit = 0", "`cycle_limit`: Expected a whole number >= 1"),
         ("victim = true", "cycle_limit = 1e6", "`cycle_limit`: Expected a whole number"),
         ("victim = true", 'target = "linix"', "`target`: There is no system named 'linix'"),
@@ -37,7 +37,7 @@ def refusal(read, path):
         ("victim = true", 'victim = true\ntarget = "mcu"', "`victim`: The mcu system has no use"),
         ("victim = true", 'headline = "xmp_cred"', "`headline`: There is no defense"),
         ("victim = true", 'references.token = "a.c"', "`references.token`"),
-        ("victim = true", 'folder = "/"', "no key `folder`"),
+        ("victim = true", 'folder = "/"', "no key 'folder'"),
         ("victim = true", "format = 2", "is for a newer vexlab"),
         ("victim = true", "victim = ", "line 4"),
         ('title = "Swapping credentials"', "", "lacks the key `title`"),

@@ -155,7 +155,7 @@ def _assignment(name: str, written: CourseFile, manifest: Manifest, zone: ZoneIn
 
 def load(path: Path) -> Course:
     """Reads and validates a course file."""
-    manifest = Manifest(path, "course file", "docs/grading.md")
+    manifest = Manifest(path, "course file", "docs/grading.md", settings.REMEDIES)
     written = manifest.read(CourseFile, settings.FORMAT)
     try:
         zone = ZoneInfo(written.timezone)

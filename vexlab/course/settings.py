@@ -14,6 +14,16 @@ FORMAT = 1
 WrittenGroups = dict[str, list[str | int]]
 Policy = Literal["blank", "skip", "zero", "full"]
 
+# What to write, for the keys whose types do not say it plainly.
+REMEDIES = {
+    "labs": "A course with no [labs.NAME] table has nothing to grade, so add one.",
+    "weight": "A weight is any number that is not negative.",
+    "ignore": 'It must be a list of headings, such as ["Joined"].',
+    "groups": "A course's or a lab's groups are a table of lists, such as red = ['ann', 'bo'].",
+    "answer_points": "It must be a number, or a list with one for each question.",
+    **{key: f'{key} must be "blank", "skip", "zero" or "full".' for key in ("absent", "excused")},
+}
+
 
 class LatePolicy(Table, frozen=True):
     percent_per_day: Amount = 0

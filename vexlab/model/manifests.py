@@ -3,7 +3,7 @@
 import datetime
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
@@ -35,7 +35,7 @@ _IN_TOML = {
     r"`bool \| object`": "true, false or a table",
     r"`int \| float \| array`": "a number or a list",
     r"Invalid enum value": "It cannot be",
-    r"Object contains unknown field": "There is no key",
+    r"Object contains unknown field `(.*)`": r"There is no key '\1'",
     r"Object missing required field": "It lacks the key",
 }
 
@@ -48,10 +48,16 @@ Shape = TypeVar("Shape")
 
 
 class Manifest:
-    """One file. `what` says what it should be, and `page` is the manual's page about that."""
+    """One file. `what` says what it should be, and `page` is the manual's page about that.
 
-    def __init__(self, path: Path, what: str, page: str) -> None:
+    `remedies` says what to write for some keys, by the last part of their names.
+    """
+
+    def __init__(
+        self, path: Path, what: str, page: str, remedies: Mapping[str, str] | None = None
+    ) -> None:
         self.path, self._what, self._page = path, what, page
+        self._remedies = remedies or {}
 
     def error(self, key: str, problem: str, advice: str = "") -> LabError:
         place = f" At `{key}`:" if key else ""
@@ -92,10 +98,16 @@ class Manifest:
     def _explained(self, message: str, described: dict[str, Any], shape: type) -> LabError:
         problem = re.split(r" - at `", message)[0]
         unknown = re.search(r"unknown field `(.*)`", problem)
-        advice = suggestion(unknown[1], _all_keys(shape)) if unknown else ""
+        key = _key_in(message, deepcopy(described), shape)
+        concerned = re.findall(r"missing required field `(.*)`", problem) or re.findall(
+            r"[a-z_]+", key
+        )
+        advice = next((f"{self._remedies[k]} " for k in concerned[-1:] if k in self._remedies), "")
+        if unknown:
+            advice = suggestion(unknown[1], _all_keys(shape))
         for pattern, words in _IN_TOML.items():
             problem = re.sub(pattern, words, problem)
-        return self.error(_key_in(message, deepcopy(described), shape), problem, advice)
+        return self.error(key, problem, advice)
 
 
 def _all_keys(shape: type) -> set[str]:
