@@ -137,9 +137,8 @@ def boot(
 ) -> ProgramGuest:
     """Gives a new guest that is ready to run a program. Use it in a `with` statement."""
     if system not in registry.SYSTEMS:
-        offered = [name for name, one in registry.SYSTEMS.items() if one.runs_programs]
-        raise unknown_name("system", system, offered)
-    return registry.find(system).guest(_parsed(defenses), seed)
+        raise unknown_name("system", system, registry.RUNNING_PROGRAMS)
+    return registry.SYSTEMS[system].guest(_parsed(defenses), seed)
 
 
 def compile_program(file: File) -> bytes:

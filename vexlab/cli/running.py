@@ -120,7 +120,7 @@ def add_commands(commands: Commands) -> None:
     )
     run.add_argument(
         "--kernel",
-        choices=[name for name, system in registry.SYSTEMS.items() if system.runs_programs],
+        choices=registry.RUNNING_PROGRAMS,
         default=registry.DEFAULT.name,
         help="default: %(default)s",
     )

@@ -95,16 +95,18 @@ class Manifest:
         except msgspec.ValidationError as error:
             raise self._explained(str(error), described, shape) from error
 
+    def _advice(self, problem: str, key: str, shape: type) -> str:
+        if unknown := re.search(r"unknown field `(.*)`", problem):
+            return suggestion(unknown[1], _all_keys(shape))
+        missing = re.findall(r"missing required field `(.*)`", problem)
+        names = missing or re.findall(r"[a-z_]+", key)
+        remedy = self._remedies.get(names[-1]) if names else None
+        return f"{remedy} " if remedy else ""
+
     def _explained(self, message: str, described: dict[str, Any], shape: type) -> LabError:
         problem = re.split(r" - at `", message)[0]
-        unknown = re.search(r"unknown field `(.*)`", problem)
         key = _key_in(message, deepcopy(described), shape)
-        concerned = re.findall(r"missing required field `(.*)`", problem) or re.findall(
-            r"[a-z_]+", key
-        )
-        advice = next((f"{self._remedies[k]} " for k in concerned[-1:] if k in self._remedies), "")
-        if unknown:
-            advice = suggestion(unknown[1], _all_keys(shape))
+        advice = self._advice(problem, key, shape)
         for pattern, words in _IN_TOML.items():
             problem = re.sub(pattern, words, problem)
         return self.error(key, problem, advice)

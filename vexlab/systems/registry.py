@@ -11,6 +11,7 @@ from vexlab.systems.ward.system import WARD
 
 SYSTEMS: dict[str, System] = {system.name: system for system in (LINUX, MCU, WARD)}
 DEFAULT = SYSTEMS[DEFAULT_SYSTEM]
+RUNNING_PROGRAMS = [name for name, system in SYSTEMS.items() if system.runs_programs]
 
 
 def find(name: str) -> System:
