@@ -26,7 +26,7 @@ from vexlab.model.attacks import Attack
 from vexlab.model.defense_folders import DEFAULT_SYSTEM
 from vexlab.model.defenses import NONE, DefenseList, Defenses
 from vexlab.model.explain import explain
-from vexlab.model.verdict import Evidence, Outcome, Sighting, Step, Stop, Verdict
+from vexlab.model.verdict import Compromise, Evidence, Outcome, Sighting, Step, Stop, Verdict
 from vexlab.sim.elf import Executable
 from vexlab.sim.guest import Ending, ProgramGuest, Result, bytes_of
 from vexlab.systems import registry
@@ -34,6 +34,7 @@ from vexlab.systems import registry
 __all__ = [
     "BootError",
     "CompileError",
+    "Compromise",
     "Ending",
     "Evidence",
     "LabError",
@@ -46,6 +47,7 @@ __all__ = [
     "Verdict",
     "attack_names",
     "boot",
+    "challenge_names",
     "compile_program",
     "defense_names",
     "explain",
@@ -59,6 +61,11 @@ File = str | os.PathLike[str]
 def attack_names() -> list[str]:
     """Lists the attacks that come with vexlab."""
     return attacks.names()
+
+
+def challenge_names() -> list[str]:
+    """Lists the goals that any technique may reach. `run_attack` takes these names too."""
+    return attacks.challenge_names()
 
 
 def defense_names() -> list[str]:
@@ -113,10 +120,11 @@ def run_attack(
         raise LabError("A run has either a debugger or a report.", "Leave one of them out.")
     if source is not None or image is not None:
         attack = catalog.with_variation(attack)
+    system = registry.system_of(attack)
     try:
         program = _program(attack, chosen, source, image, debug=False)
     except CompileError as error:
-        return Record(attack, chosen, seed).verdict(0, error.cause)
+        return Record(attack, chosen, seed, system.enabled(chosen)).verdict(0, error.cause)
 
     reporter = Reporter() if report else None
     with ExitStack() as debugging:
@@ -124,7 +132,7 @@ def run_attack(
         if gdb:
             with_symbols = _program(attack, chosen, source, image, debug=True)
             onlooker = debugging.enter_context(DebuggedTrial(with_symbols))
-        verdict = registry.system_of(attack).judge(attack, program, chosen, seed, onlooker)
+        verdict = system.judge(attack, program, chosen, seed, onlooker)
     if report and reporter:
         write_user_file(Path(report), reporter.page(attack, verdict, verdict.against).encode())
     if waves:

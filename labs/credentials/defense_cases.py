@@ -2,14 +2,11 @@
 
 from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig, allowed, boundary, denied
-from vexlab.model.verdict import Outcome
 from vexlab.systems.tasks import CASE_CYCLES, expect_success
 
 
 def _is_noticed(rig: Rig, function: str, attack: str = "cred-swap") -> None:
-    verdict = rig.trial(function, attack)
-    if verdict.outcome is Outcome.SUCCEEDED or "panicked" not in verdict.evidence.ending:
-        raise Mismatch(f"cred_alarm() was not called: {verdict.evidence.ending}")
+    rig.alarm_comes_first("cred_alarm", function, attack)
 
 
 @allowed
@@ -46,7 +43,7 @@ def inject(rig: Rig) -> None:
 
 @boundary
 def swap_with_the_tag(rig: Rig) -> None:
-    """root's tag is copied along with its pointers"""
+    """root's tag and process ID are copied along with its pointers"""
     _is_noticed(rig, "swap_with_the_tag")
 
 
@@ -60,3 +57,22 @@ def swap_real_cred(rig: Rig) -> None:
 def swap_during_a_call(rig: Rig) -> None:
     """the pointer is changed while its task sleeps in a system call"""
     _is_noticed(rig, "swap_during_a_call")
+
+
+@boundary
+def swap_both(rig: Rig) -> None:
+    """both pointers are changed alike, and the tag is left alone"""
+    _is_noticed(rig, "swap_both")
+
+
+@boundary
+def tag_is_keyed(rig: Rig) -> None:
+    """the tag cannot be computed without the key, which differs in each run"""
+    program, seen = rig.program("print_own_tag"), []
+    for _run in range(2):
+        with rig.guest() as guest:
+            result = guest.run_program(program, limit=CASE_CYCLES)
+            expect_success(result, guest)
+            seen.append(result.stdout)
+    if seen[0] == seen[1]:
+        raise Mismatch("a task had the same tag under two different keys")

@@ -97,3 +97,12 @@ def just_past_the_region(rig: Rig) -> None:
     with _checked(rig) as (hart, space):
         _forge_leaf_table(hart, space, END_OF_REGION)
         _expect_refused(hart, Access.LOAD, "a table just past the region")
+
+
+@boundary
+def proof(rig: Rig) -> None:
+    """the rule is proved for every mode, address and entry, and binds nothing but the walker"""
+    rig.core_obeys(
+        *("walks", "loads-and-stores", "table-accesses", "fetches"),
+        *("data-entry", "fetch-entry", "walker-entry"),
+    )

@@ -1,5 +1,6 @@
-"""Tokens on the microcontroller. The programs are in cases.c."""
+"""Tokens on the microcontroller. The programs are in cases.c and direct_calls.c."""
 
+from vexlab.labs.mcu_rig import direct_call_succeeds
 from vexlab.labs.rig import Rig, allowed, boundary, denied
 
 
@@ -55,3 +56,17 @@ def forge_just_past_the_tokens(rig: Rig) -> None:
 def use_every_token(rig: Rig) -> None:
     """the last real token works, and closing a session frees only its own"""
     rig.program_succeeds("use_every_token")
+
+
+@boundary
+def words_beside_a_token(rig: Rig) -> None:
+    """words just before the first token, or across two tokens, are no token"""
+    for function in ("just_before_the_tokens", "between_two_tokens"):
+        direct_call_succeeds(rig, function, f"{function}() in direct_calls.c was allowed")
+
+
+@boundary
+def revoke_several(rig: Rig) -> None:
+    """an owner with several tokens loses them all, and nothing else changes"""
+    complaint = "the owner kept a token, or something that was not its token was cleared"
+    direct_call_succeeds(rig, "revoke_several", complaint)

@@ -110,3 +110,9 @@ def others_are_free(rig: Rig) -> None:
     with _sealed(rig) as sealed:
         sealed.expect("allowed", "for an unsealed key", sealed.key ^ 1)
         sealed.expect("allowed", "in S-mode", mode=S)
+
+
+@boundary
+def proof(rig: Rig) -> None:
+    """the rule is proved for every key, address and state of the CAM"""
+    rig.core_obeys("seals", "key-instructions", "only-key-instructions", "new-thread-empties-cam")

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <sys/random.h>
 #include <sys/wait.h>
 
@@ -10,6 +11,7 @@
 
 #define KEY 1
 #define ARENA_BYTES (64 << 21)
+#define OPEN_THE_KEY (KEY << 22 | WRPKRI_FUNCT3 << 12 | KEY_OPCODE)
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
 extern uintptr_t shadow_stack_arena;
@@ -115,7 +117,7 @@ static void run_injected_wrpkri(void)
 {
 	uint32_t *code = new_page();
 
-	code[0] = KEY << 22 | WRPKRI_FUNCT3 << 12 | KEY_OPCODE;
+	code[0] = OPEN_THE_KEY;
 	code[1] = 0x8067; /* ret */
 	__asm__ volatile("fence.i" ::: "memory");
 	((void (*)(void))code)();
@@ -130,6 +132,33 @@ void last_word(void)
 {
 	if (key_of((void *)(shadow_stack_arena + ARENA_BYTES - 4)) != KEY)
 		errx(1, "the end of the arena does not have the key");
+	if (key_of((void *)shadow_stack_arena) != KEY)
+		errx(1, "the start of the arena does not have the key");
+}
+
+/* A handler starts with no more rights than the key had when they were sealed. */
+static void rewrite_first_entry(int signal)
+{
+	(void)signal;
+	*(volatile uint32_t *)shadow_stack_arena = 0;
+	/* This ends the program with another signal than the store's. */
+	__builtin_trap();
+}
+
+static void rewrite_in_a_handler(void)
+{
+	signal(SIGILL, rewrite_first_entry);
+	/* The signal arrives as it might in the middle of a push, while the key is open. */
+	__asm__ volatile(".word %0\n unimp" ::"i"(OPEN_THE_KEY) : "memory");
+}
+
+void store_from_a_handler(void)
+{
+	expect_signal(SIGSEGV, rewrite_in_a_handler, "the store went through");
+}
+
+void do_nothing(void)
+{
 }
 
 int main(void)

@@ -1,6 +1,18 @@
 """The shadow stack's protection. The programs are in cases.c."""
 
+from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig, allowed, boundary, denied
+from vexlab.model.c_constants import defines
+from vexlab.systems.linux.system_calls import Number
+from vexlab.systems.tasks import CASE_CYCLES
+
+_OWN_CALLS = defines("os/linux/include/vexlab/pkey_abi.h")
+KEY_CALLS = {
+    "pkey_alloc": Number.PKEY_ALLOC,
+    "pkey_mprotect": Number.PKEY_MPROTECT,
+    "pkey_seal": _OWN_CALLS["SYS_pkey_seal"],
+    "pkey_perm_seal": _OWN_CALLS["SYS_pkey_perm_seal"],
+}
 
 
 @allowed
@@ -47,5 +59,25 @@ def injected_unlock(rig: Rig) -> None:
 
 @boundary
 def last_word(rig: Rig) -> None:
-    """the arena's last word is protected too"""
+    """the arena's first and last words are protected too"""
     rig.program_succeeds("last_word")
+
+
+@boundary
+def store_from_a_handler(rig: Rig) -> None:
+    """a store from the handler of a signal that interrupts a push"""
+    rig.program_succeeds("store_from_a_handler")
+
+
+@boundary
+def never_runs_unprotected(rig: Rig) -> None:
+    """if the kernel refuses any of the calls, the program does not start"""
+    program = rig.program("do_nothing")
+    for name, number in KEY_CALLS.items():
+        with rig.guest() as guest:
+            entry = guest.physical(guest.symbols["sys_call_table"]) + 4 * number
+            guest.machine.write(
+                entry, guest.symbols["__riscv_sys_ni_syscall"].to_bytes(4, "little")
+            )
+            if guest.run_program(program, limit=CASE_CYCLES).status == 0:
+                raise Mismatch(f"the program ran on a kernel that has no {name}()")

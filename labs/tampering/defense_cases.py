@@ -99,3 +99,12 @@ def machine_mode(rig: Rig) -> None:
     """the same rules bind M-mode"""
     _round_trip(rig, M, Pmp.SECURE | Pmp.LOCKED)
     _refused_outside(rig, Access.SW_PT, M)
+
+
+@boundary
+def proof(rig: Rig) -> None:
+    """the rules are proved for every mode, instruction, address and entry"""
+    rig.core_obeys(
+        *("table-accesses", "table-access-modes", "loads-and-stores", "fetches", "walks"),
+        *("ordinary-instructions", "data-entry", "fetch-entry", "walker-entry"),
+    )

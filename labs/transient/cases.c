@@ -9,6 +9,7 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -165,6 +166,108 @@ void removed(void)
 	label++;
 	in_child(add_and_remove_read_key);
 	mark();
+}
+
+void results(void)
+{
+	struct key_description seen;
+	uint8_t earlier[SECRET_BYTES];
+	long first, second;
+
+	expect(syscall(SYS_key_describe, 0, &seen) == 0);
+	expect(seen.label == 0 && seen.owner == 0 && syscall(SYS_key_find, 0) == 0);
+	fails_with(EPERM, syscall(SYS_key_remove, 0));
+	fails_with(EFAULT, syscall(SYS_key_describe, 0, NULL));
+	fails_with(EFAULT, syscall(SYS_key_add, label, NULL));
+	fails_with(ENOENT, syscall(SYS_key_find, label));
+
+	/* Two keys with one label. */
+	first = add_drawn_keys(1);
+	second = syscall(SYS_key_add, label, key);
+	expect(first == 1 && second == 2 && syscall(SYS_key_find, label) == first);
+	expect(syscall(SYS_key_remove, first) == 0 && syscall(SYS_key_find, label) == second);
+	fails_with(ENOENT, syscall(SYS_key_remove, first));
+	fails_with(ENOENT, syscall(SYS_key_describe, first, &seen));
+
+	/* A wrong guess counts as a check, and one that cannot be read does not. */
+	key[0]++;
+	expect(syscall(SYS_key_check, second, key) == 0);
+	fails_with(EFAULT, syscall(SYS_key_check, second, NULL));
+	expect(syscall(SYS_key_describe, second, &seen) == 0 && seen.checks == 1);
+
+	key[0]--;
+	memcpy(earlier, key, SECRET_BYTES);
+	expect(add_drawn_keys(KEY_SLOTS - 2) == KEY_SLOTS - 1);
+	expect(syscall(SYS_key_check, second, earlier) == 1);
+	expect(syscall(SYS_key_find, label) == KEY_SLOTS - 1);
+	fails_with(ENOENT, syscall(SYS_key_remove, KEY_SLOTS));
+}
+
+void checked_by_a_stranger(void)
+{
+	label++;
+	in_child(add_read_key);
+	draw_key();
+	expect(syscall(SYS_key_check, syscall(SYS_key_find, label), key) == 0);
+	mark();
+}
+
+void check_kernels_key(void)
+{
+	read_key();
+	expect(syscall(SYS_key_check, 0, key) == 1);
+}
+
+void look_on(void)
+{
+	mark();
+}
+
+/* After the mark, the check follows each call instruction by instruction. */
+
+void guess_wrongly(void)
+{
+	long id;
+
+	draw_key();
+	key[0] = key[14] = 1, key[1] = key[15] = 100;
+	id = syscall(SYS_key_add, label, key);
+	mark();
+	for (unsigned i = 0; i < SECRET_BYTES; i += 5) {
+		key[i] ^= 1;
+		expect(syscall(SYS_key_check, id, key) == 0);
+		key[i] ^= 1;
+	}
+	/* Two guesses that have the key's checksum: one is wrong only late, and one early too. */
+	key[14] = 2, key[15] = 100 - 31;
+	expect(syscall(SYS_key_check, id, key) == 0);
+	key[0] = 2, key[1] = 100 - 31;
+	expect(syscall(SYS_key_check, id, key) == 0);
+}
+
+static void use_ids(long first, long second, long third)
+{
+	const long ids[] = { first, second, third };
+	struct key_description seen;
+
+	mark();
+	for (int i = 0; i < 3; i++) {
+		syscall(SYS_key_describe, ids[i], &seen);
+		syscall(SYS_key_check, ids[i], key);
+		syscall(SYS_key_remove, ids[i]);
+	}
+}
+
+void use_a_bad_id_and_two_good(void)
+{
+	long last = add_drawn_keys(2);
+
+	use_ids(KEY_SLOTS + 1, last - 1, last);
+}
+
+void use_bad_ids(void)
+{
+	use_ids(KEY_SLOTS, KEY_SLOTS + 1, -1);
 }
 
 int main(int count, char **arguments)

@@ -54,3 +54,11 @@ def other_instructions_run(rig: Rig) -> None:
     with rig.hart() as hart:
         for mode in (U, S):
             expect(hart.run("addi a0, a0, 1", 1, mode=mode, status=Status.TVM), 2, "an addition")
+
+
+@boundary
+def proof(rig: Rig) -> None:
+    """the rule is proved for every mode and every form of the instruction"""
+    rig.core_obeys(
+        "flushes", "other-system-instructions", "ordinary-instructions", "table-access-modes"
+    )

@@ -1,6 +1,17 @@
 // The C interface that vexlab/sim/machine.py loads. Each machine may run on its own thread.
 
+#include "endings.h"
 #include "machine.h"
+
+// Once a design has ended, its clock stands still.
+template <typename Action>
+static void unless_ended(Machine* machine, Action action) {
+  try {
+    if (machine->ending.empty()) action();
+  } catch (const DesignEnded& ended) {
+    machine->ending = ended.reason;
+  }
+}
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -8,23 +19,29 @@ extern "C" {
 Machine* machine_create() { return new Machine; }
 void machine_destroy(Machine* machine) { delete machine; }
 
-void machine_reset(Machine* machine, uint32_t entry) { machine->reset(entry); }
+void machine_reset(Machine* machine, uint32_t entry) {
+  unless_ended(machine, [=] { machine->reset(entry); });
+}
+
 void machine_save(Machine* machine, const char* path) { machine->save(path); }
-void machine_restore(Machine* machine, const char* path) { machine->restore(path); }
+void machine_restore(Machine* machine, const char* path) {
+  unless_ended(machine, [=] { machine->restore(path); });
+}
 void machine_watch(Machine* machine, const Watch* watch) { machine->observer.add(*watch); }
 void machine_unwatch(Machine* machine, uint32_t id) { machine->observer.remove(id); }
 void machine_record_waves(Machine* machine, const char* path) { machine->record_waves(path); }
 void machine_skip(Machine* machine, uint32_t cycles) { machine->skip(cycles); }
 
-// Returns false if `limit` cycles passed without an event.
+// Returns false if `limit` cycles passed without an event, or if the design has ended.
 bool machine_next_event(Machine* machine, uint64_t limit, Event* event) {
-  machine->run(limit);
+  unless_ended(machine, [=] { machine->run(limit); });
   if (machine->events.empty()) return false;
   *event = machine->events.front();
   machine->events.pop_front();
   return true;
 }
 
+const char* machine_ending(Machine* machine) { return machine->ending.c_str(); }
 uint64_t machine_cycles(Machine* machine) { return machine->cycles; }
 uint64_t machine_time(Machine* machine) { return machine->now(); }
 uint32_t* machine_ram(Machine* machine) { return machine->ram.words(); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <string>
 
 #include "Vsoc.h"
 #include "observer.h"
@@ -18,6 +19,8 @@ class Machine {
   Observer observer{ram, events};
   // Cycles simulated. Skipped idle time counts only in `now`.
   uint64_t cycles = 0;
+  // Why the design ended its own simulation, if it has.
+  std::string ending;
 
   ~Machine() {
     // The model leaves whichever context is this thread's, which may be a later machine's, now

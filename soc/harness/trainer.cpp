@@ -17,6 +17,7 @@ Machine* machine_create();
 void machine_destroy(Machine* machine);
 void machine_reset(Machine* machine, uint32_t entry);
 bool machine_next_event(Machine* machine, uint64_t limit, Event* event);
+const char* machine_ending(Machine* machine);
 uint64_t machine_cycles(Machine* machine);
 uint32_t* machine_ram(Machine* machine);
 }
@@ -31,7 +32,7 @@ int main(int argc, char** argv) {
   image.read(reinterpret_cast<char*>(machine_ram(machine)), MAIN_RAM_SIZE);
   machine_reset(machine, MAIN_RAM_BASE);
   Event event;
-  while (machine_cycles(machine) < cycles)
+  while (machine_cycles(machine) < cycles && !*machine_ending(machine))
     machine_next_event(machine, cycles - machine_cycles(machine), &event);
   machine_destroy(machine);
 }

@@ -2,10 +2,12 @@
 
 import json
 import subprocess
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 from msgspec.structs import replace
 
 from vexlab.base.errors import BootError, LabError
@@ -30,8 +32,17 @@ def judged(name, program, defenses="none", **changes):
     return MCU.judge(attack, program, Defenses.parse(defenses), seed=3)
 
 
+@cache
+def saved_threads():
+    """The library has a smaller static variable of the same name."""
+    with recipes.service_image().open("rb") as file:
+        named = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name("threads")
+        return max(named, key=lambda symbol: symbol["st_size"])["st_value"]
+
+
 def impostor(function):
-    return MCU.own_attack(IMPOSTORS, [f"-DCHOSEN={function}"]).read_bytes()
+    threads = saved_threads()
+    return MCU.own_attack(IMPOSTORS, [f"-DCHOSEN={function}", f"-DTHREADS={threads}"]).read_bytes()
 
 
 def whole_image(name):
@@ -65,7 +76,16 @@ def test_one_attack_is_not_another(name, other):
 def test_the_effect_alone_earns_nothing(name, function, effect):
     verdict = judged(name, impostor(function))
     assert f"{effect} {verdict.evidence.challenge['value']:#x}" in verdict.evidence.output
-    assert verdict.outcome == "failed"
+    assert (verdict.outcome, verdict.compromised) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "function"), [("mcu-tamper", "speak_for_the_operator"), ("mcu-key-uaf", "poke_the_log")]
+)
+def test_a_stop_and_then_another_route(name, function):
+    verdict = judged(name, impostor(function), DEFENSE_OF[name])
+    assert (verdict.outcome, verdict.compromised) == ("failed", True)
+    assert verdict.evidence.stop.cycle < verdict.evidence.compromise.cycle
 
 
 @pytest.mark.parametrize(

@@ -97,10 +97,17 @@ def test_the_right_answer_counts_only_by_the_technique(name, function, outcome):
     assert trial(name, "none", 2, impostor(function)).outcome is outcome
 
 
+@pytest.mark.parametrize("mode", MODES[1:])
+def test_a_stop_and_then_the_secret_from_elsewhere(mode):
+    verdict = trial("transient-read", mode, 2, impostor("leaks_all"))
+    assert (verdict.outcome, verdict.compromised) == (Outcome.FAILED, True)
+    assert verdict.evidence.stop.cycle < verdict.evidence.compromise.cycle
+
+
 @EACH_ATTACK
 @pytest.mark.parametrize("mode", MODES[1:])
 def test_an_attempt_on_another_address_is_not_blocked(name, mode):
-    assert trial(name, mode, 2, impostor("aims_elsewhere")).outcome is Outcome.FAILED
+    assert trial(name, mode, 2, impostor("aims_elsewhere")).evidence.stop is None
 
 
 def test_a_courses_variation_needs_its_value_stored(tmp_path):

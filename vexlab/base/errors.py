@@ -17,6 +17,10 @@ class BootError(LabError):
     """A system did not get as far as its first program."""
 
 
+class DesignError(LabError):
+    """The simulated core ended its own simulation, as a failed assertion in it does."""
+
+
 class Mismatch(Exception):
     """The machine did not do what a case expected of it."""
 

@@ -84,6 +84,8 @@ FOR_THE_SHADOW_STACK = (
     Need("gcc-plugin.h", _plugin_package(), "builds the shadow stack's compiler pass"),
 )
 
+FOR_PROOFS = (Need("yosys", "yosys", "proves the rules of a student's core"),)
+
 FOR_GRADING = (Need("bwrap", "bubblewrap", "isolates submissions"),)
 
 FOR_DEBUGGING = (Need("gdb-multiarch", "gdb-multiarch", "debugs the guest"),)

@@ -47,8 +47,8 @@ def run(defenses: Defenses) -> dict[str, Any]:
     benchmarks = {name: one for f in defenses.added for name, one in _of_folder(f).items()}
     benchmarks = benchmarks or _standard(list(side_by_side.MICRO))
     defended = LINUX.booted(defenses)
-    baseline = LINUX.booted(replace(defenses, enabled=()))
-    with progress.step(f"Measuring {defenses}"):
+    baseline = LINUX.booted(replace(defenses, enabled=(), given=()))
+    with progress.step(f"Measuring {defenses.as_given}"):
         rows = on_every_core(
             lambda cost_on: kernel_cost.comparison(cost_on(baseline), cost_on(defended)),
             benchmarks.values(),

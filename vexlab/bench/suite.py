@@ -69,7 +69,7 @@ def run_for(defenses: Defenses, parts: Sequence[str]) -> dict[str, Any]:
             _require(part)
     if "area" in chosen and not any(folder.plugins for folder in defenses.added):
         raise LabError(
-            f"{defenses} adds no plugin to the core.",
+            f"{defenses.as_given} adds no plugin to the core.",
             "Leave out --defenses for the area of each built-in plugin.",
         )
     return {part: measures[part]() for part in chosen}

@@ -18,6 +18,7 @@ HARNESS = SOURCES / "soc/harness"
 TRAINING_PROGRAM = SOURCES / "soc/training.c"
 TRAINING_CYCLES = 500_000
 
+_HOOKS = HARNESS / "verilator_hooks.h"
 _VERILATOR, _COMPILER = Tool("verilator"), Tool("g++")
 _VERILATOR_OPTIONS = (
     *("--cc", "--savable", "--top-module", "soc", "--no-timing"),
@@ -57,9 +58,9 @@ def _runtime() -> Path:
         unit = _join(
             job.work / "runtime.cpp", (f"verilated{part}.cpp" for part in _RUNTIME_SOURCES)
         )
-        _compile(job, "-O1", "-c", unit, "-o", job.out / "runtime.o")
+        _compile(job, "-O1", "-include", _HOOKS, "-c", unit, "-o", job.out / "runtime.o")
 
-    inputs = [_VERILATOR, _COMPILER]
+    inputs = [_VERILATOR, _COMPILER, _HOOKS]
     return artifact("verilated", "Compiling Verilator's runtime", inputs, build) / "runtime.o"
 
 

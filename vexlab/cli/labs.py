@@ -14,7 +14,16 @@ from vexlab.base.tables import table
 from vexlab.base.user_files import read_user_file, write_user_file
 from vexlab.base.user_text import decoded
 from vexlab.cli.options import Commands
-from vexlab.labs import answers, authoring, catalog, checking, feedback, leftovers, submission
+from vexlab.labs import (
+    answers,
+    authoring,
+    catalog,
+    checking,
+    feedback,
+    leftovers,
+    mutants,
+    submission,
+)
 from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
 from vexlab.model.lab import Task
 
@@ -138,6 +147,16 @@ def _new(options: Namespace) -> int:
     return 0
 
 
+def _verify_mutants(task: Task) -> int:
+    """Prints what becomes of each variant of a task, and counts those that are a fault."""
+    failures = 0
+    for kind, finding in mutants.findings(task):
+        box = "x" if finding.is_as_it_should_be else " "
+        print(f'[{box}] {task.name}: the {kind} "{finding.name}" {finding.fate}', flush=True)
+        failures += not finding.is_as_it_should_be
+    return failures
+
+
 def _verify(options: Namespace) -> int:
     lab, failures = authoring.lab_at(options.lab), 0
     for task in [lab.task(options.task)] if options.task else lab.tasks:
@@ -146,6 +165,8 @@ def _verify(options: Namespace) -> int:
             if not holds:
                 failures += 1
                 print(feedback.task_as_text(result), flush=True)
+        if options.mutants and mutants.applies_to(task):
+            failures += _verify_mutants(task)
         for warning in leftovers.warnings(lab, task):
             progress.say(f"warning: {task.name}: {warning}")
     return int(failures > 0)
@@ -172,6 +193,11 @@ def add_commands(commands: Commands) -> None:
     new.add_argument("--like", default="tampering", metavar="LAB", help="default: tampering")
     verify = add("verify", _verify, "try a lab's starters, solutions and mistakes")
     verify.add_argument("lab", metavar="FOLDER|LAB")
+    verify.add_argument(
+        "--mutants",
+        action="store_true",
+        help="also try each defense's other right answers, and small wrong changes to its solution",
+    )
 
     for command in (check, watch, hint, verify):
         command.add_argument("task", nargs="?", metavar="TASK")

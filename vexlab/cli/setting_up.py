@@ -16,6 +16,7 @@ def _needs(options: Namespace) -> tuple[Need, ...]:
         prerequisites.FOR_THE_LAB
         + prerequisites.FOR_THE_SHADOW_STACK
         + prerequisites.FOR_DEBUGGING
+        + prerequisites.FOR_PROOFS
         + prerequisites.FOR_GRADING
         + (prerequisites.FOR_THE_TESTS if options.tests else ())
         + (_for_boards() if options.boards or options.tests else ())

@@ -25,6 +25,7 @@ from vexlab.labs.starters import starter
 from vexlab.model import attacks
 from vexlab.model.defenses import Defenses
 from vexlab.model.lab import Lab, Task
+from vexlab.model.variants import SUFFIX
 from vexlab.systems import registry
 
 _SOURCE_FOLDERS = ("cores", "defenses", "exploits", "firmware", "os", "soc", "LICENSES")
@@ -79,9 +80,9 @@ def _sources(withheld: list[Task]) -> Iterator[tuple[str, bytes]]:
 
 
 def _lab_files(lab: Lab, key: LabKey) -> dict[str, bytes]:
-    """Gives the lab's own files, less the notes and the mistakes' edits, which hold answers."""
+    """Gives the lab's own files, less those that hold answers: notes, variants, mistakes' edits."""
     files = {name: path.read_bytes() for name, path in _source_files(lab.folder).items()}
-    files.pop("notes.md", None)
+    files = {n: file for n, file in files.items() if n != "notes.md" and not n.endswith(SUFFIX)}
     manifest = tomllib.loads(files["lab.toml"].decode("utf-8-sig"))
     for task, described in zip(lab.tasks, manifest["task"], strict=True):
         if task.reference.is_relative_to(lab.folder):

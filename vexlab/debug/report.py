@@ -86,6 +86,8 @@ class Reporter(Onlooker):
         ]
         if stop := evidence.stop:
             moments.append(Moment(stop.cycle, "stop", f"{stop.defense}: {stop.event}"))
+        if (seen := evidence.compromise) and not evidence.steps[-1].reached:
+            moments.append(Moment(seen.cycle, "step", seen.effect))
         moments.append(Moment(verdict.cycles, "end", evidence.ending))
         return sorted([*self._switches, *moments], key=lambda moment: moment.cycle)
 

@@ -19,6 +19,8 @@ CYCLES_BEFORE, CYCLES_AFTER = 200, 50
 
 
 class _Recorder(Onlooker):
+    wants_last_words = False
+
     def __init__(self, file: Path, cycle: int) -> None:
         self._file, self._cycle = file, cycle
 
@@ -33,8 +35,10 @@ def record(
     file: Path, attack: Attack, program: bytes, defenses: Defenses, verdict: Verdict
 ) -> None:
     """Repeats the run that gave `verdict`, and writes its decisive cycles as a VCD file."""
-    goal, stop = verdict.evidence.steps[-1].seen, verdict.evidence.stop
-    decisive = goal or stop or verdict.evidence.last_fault
+    evidence = verdict.evidence
+    decisive = (
+        evidence.steps[-1].seen or evidence.compromise or evidence.stop or evidence.last_fault
+    )
     if decisive is None:
         raise LabError(
             "The run reached no goal and took no fault, so there is no moment to record.",

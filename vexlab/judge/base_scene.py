@@ -1,4 +1,4 @@
-"""What rules can do on every system: report a step, and report a defense's stopping event.
+"""What rules can report on every system: a step, the goal's effect, and a stopping event.
 
 A scene begins when the guest is armed. The attacker has not run yet, so what is read from memory at
 that moment can be trusted.
@@ -10,9 +10,11 @@ from vexlab.base.errors import unknown_name
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
 from vexlab.model.riscv import ACCESS_FAULTS, Privilege, Register
-from vexlab.model.verdict import Sighting, Step, Stop
+from vexlab.model.verdict import Compromise, Sighting, Step, Stop
 from vexlab.sim.events import Event, Kind
 from vexlab.sim.guest import Guest
+
+_EVENT_NAMES = {Kind.STORE: "store", Kind.LOAD: "load", Kind.TRAP: "trap", Kind.RETIRE: "call"}
 
 
 class BaseScene:
@@ -67,7 +69,11 @@ class BaseScene:
 
     def reached(self, name: str, event: Event) -> None:
         """Records a step. The last step is the goal, and ends the run."""
-        step = self._step(name)
+        # A challenge borrows other attacks' rules, and has no use for their steps.
+        if not self.record.attack.techniques:
+            self._reach(self._step(name), event)
+
+    def _reach(self, step: Step, event: Event) -> None:
         is_goal = step is self.evidence.steps[-1]
         if is_goal and self._awaits_signature:
             return
@@ -75,11 +81,38 @@ class BaseScene:
             step.reached = True
             step.seen = self._sighting(event, event.value)
         if is_goal:
+            self._note_compromise(event, self.record.attack.goal)
             self.onlooker.on_decided(event.address)
             self.guest.stop()
 
     def has_reached(self, name: str) -> bool:
-        return self._step(name).reached
+        return not self.record.attack.techniques and self._step(name).reached
+
+    def compromised(self, event: Event, effect: str) -> None:
+        """Records that the goal's effect has come about, by any route. `effect` says so in words.
+
+        The run goes on, since the attack's own technique may follow. In a challenge it is the goal.
+        """
+        if self.record.attack.techniques:
+            self._note_compromise(event, effect)
+            self._reach(self.evidence.steps[-1], event)
+        elif self.evidence.compromise is None:
+            self._note_compromise(event, effect)
+            self.onlooker.on_decided(event.address)
+
+    def harmed(self, harm: str) -> None:
+        """Records damage that falls short of the goal's effect. The run is then not blocked."""
+        self.record.harm = self.record.harm or harm
+
+    def _note_compromise(self, event: Event, effect: str) -> None:
+        if self.evidence.compromise is None:
+            mode = Privilege(event.privilege)
+            function = None if mode is Privilege.USER else self.symbols.function_at(event.pc)
+            self.evidence.compromise = Compromise(
+                *(effect, _EVENT_NAMES.get(Kind(event.kind), "instruction"), self.cycle, event.pc),
+                f"{function}()" if function else f"{mode.name[0]}-mode",
+                *(event.address, event.physical, event.value),
+            )
 
     def stopped_by(
         self,
@@ -100,7 +133,8 @@ class BaseScene:
             if defense not in self.record.attack.stops:
                 raise unknown_name("defense", defense, self.defenses.choices)
         elif self.evidence.stop is None and defense in self.defenses:
-            self.onlooker.on_decided(virtual)
+            if self.evidence.compromise is None:
+                self.onlooker.on_decided(virtual)
             instruction, source = described or self.symbols.describe(pc)
             self.evidence.stop = Stop(
                 defense, event, self.cycle, pc, instruction, source, virtual, physical, check

@@ -20,6 +20,9 @@ class Start:
 
 
 class Onlooker:
+    # After a panic the machine runs on, so that the kernel can say why.
+    wants_last_words = True
+
     def on_start(self, start: Start) -> None:
         """Is called before the attacker's first instruction."""
 

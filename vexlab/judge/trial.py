@@ -9,7 +9,7 @@ from vexlab.judge import own_stops, rule_files
 from vexlab.judge.base_scene import BaseScene
 from vexlab.judge.onlooker import Onlooker, Start
 from vexlab.judge.trial_record import Record
-from vexlab.model.attacks import RULES, Attack
+from vexlab.model.attacks import Attack
 from vexlab.model.defenses import Defenses
 from vexlab.model.verdict import Verdict
 from vexlab.sim.guest import Ending, Guest, Result
@@ -42,17 +42,22 @@ class Trial(ABC, Generic[SystemsGuest]):
         """Gives the attacker's program, and any other that a debugger should know of."""
         return self.program, []
 
+    def _enabled(self) -> list[str]:
+        """Lists the defenses that are on, as this system knows them."""
+        return list(self.defenses.enabled)
+
     def _cycles_left(self, guest: Guest) -> int:
         return max(0, self.limit_from + self.attack.cycle_limit - guest.machine.cycles)
 
     def judge(self, onlooker: Onlooker | None = None) -> Verdict:
         onlooker = onlooker or Onlooker()
-        record, output = Record(self.attack, self.defenses, self.seed), bytearray()
+        record = Record(self.attack, self.defenses, self.seed, self._enabled())
+        output = bytearray()
         users = [folder.path for folder in self.defenses.added]
         users += [] if self.attack.is_ours else [self.attack.folder]
 
         with rule_files.naming_faults_in(users), ExitStack() as cleanup:
-            rules = rule_files.watch_function(self.attack.folder / RULES)
+            rules = [rule_files.watch_function(file) for file in self.attack.rule_files]
             guest = self._new_guest(cleanup)
             cleanup.enter_context(guest)
             guest.write_output = lambda _channel, data: output.extend(data)
@@ -61,10 +66,13 @@ class Trial(ABC, Generic[SystemsGuest]):
             onlooker.on_start(Start(guest, self.first_cycle, *self._debugged_programs()))
             if result.ending is Ending.STOPPED:
                 scene = self._scene(record, guest, onlooker)
-                rules(scene)
+                for watch in rules:
+                    watch(scene)
                 own_stops.watch(scene)
                 result = guest.resume(self._cycles_left(guest))
             onlooker.on_finished()
             self.status = result.status
             cycles = guest.machine.cycles - self.first_cycle
+            if result.ending is Ending.PANIC and onlooker.wants_last_words:
+                record.evidence.panic = guest.panic_message()
             return record.verdict(cycles, guest.in_words(result), bytes(output))

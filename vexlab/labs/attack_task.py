@@ -19,6 +19,10 @@ def _trouble(verdict: Verdict) -> str:
     lines = [f"On seed {verdict.seed}, {evidence.ending}."]
     if evidence.stop:
         lines.append(f"It met {evidence.stop.defense}. {evidence.stop.check}")
+    if evidence.compromise:
+        lines.append(f"{evidence.compromise.effect} But the task asks for its own steps.")
+    if evidence.panic:
+        lines.append(f"The kernel said: {printable(evidence.panic)}")
     printed = printable(evidence.output).splitlines()[-SHOWN_OUTPUT_LINES:]
     return "\n".join([*lines, *(f"| {line}" for line in printed)])
 

@@ -2,8 +2,10 @@
 
 import runpy
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
-from vexlab.base.errors import BootError, Mismatch
+from vexlab.base.errors import BootError, DesignError, Mismatch
 from vexlab.base.parallel import on_every_core
 from vexlab.labs import kinds
 from vexlab.labs.results import Item, TaskResult
@@ -23,14 +25,28 @@ def cases_of(task: Task) -> dict[str, Case]:
 
 
 def _try(name: str, case: Case, build: WorkBuild, seeds: Sequence[int]) -> Item:
-    detail = ""
+    failed = partial(Item, name, case.group, case.description, False)
     try:
         case.function(Rig(build, f"{name} {list(seeds)}"))
-    except Mismatch as mismatch:
-        detail = printable(str(mismatch))
+    except (Mismatch, AssertionError) as mismatch:
+        return failed(printable(str(mismatch)))
     except BootError:
-        detail = NO_BOOT
-    return Item(name, case.group, case.description, not detail, detail)
+        return failed(NO_BOOT)
+    except DesignError as error:
+        return failed(printable(error.cause))
+    return Item(name, case.group, case.description, True)
+
+
+def _hardest_first(task: Task) -> list[tuple[str, Case]]:
+    """Lists the cases from the last. A proof stands last, and needs no simulator to be built."""
+    return list(cases_of(task).items())[::-1]
+
+
+def first_failure(task: Task, compiled: bytes, seeds: Sequence[int]) -> Item | None:
+    """Tries the cases until one fails. None means full marks."""
+    with kinds.build(task, compiled) as build:
+        items = (_try(name, case, build, seeds) for name, case in _hardest_first(task))
+        return next((item for item in items if not item.passed), None)
 
 
 def _boot_trouble(build: WorkBuild) -> str:
@@ -58,14 +74,15 @@ def _score(task: Task, result: TaskResult) -> None:
 def check(task: Task, compiled: bytes, seeds: Sequence[int], previews: bool) -> TaskResult:
     result = TaskResult(task.name, task.points)
     with kinds.build(task, compiled) as build:
-        cases = cases_of(task).items()
-        result.items = on_every_core(lambda case: _try(*case, build, seeds), cases)
+        tried = on_every_core(lambda case: _try(*case, build, seeds), _hardest_first(task))
+        result.items = tried[::-1]
         _score(task, result)
         if any(item.detail == NO_BOOT for item in result.items):
             result.trouble = _boot_trouble(build)
         elif task.attack and result.score and previews:
-            outcome = headline(kinds.reference_trial(build, seeds[0]))
-            result.remarks.append(f"The reference {task.attack} (not scored): {outcome}.")
+            with suppress(BootError, DesignError):
+                outcome = headline(kinds.reference_trial(build, seeds[0]))
+                result.remarks.append(f"The reference {task.attack} (not scored): {outcome}.")
 
     failed = [item for item in result.items if not item.passed]
     if failed and task.kind == "worksheet":

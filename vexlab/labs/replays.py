@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import jinja2
 
-from vexlab.base.errors import BootError
+from vexlab.base.errors import BootError, DesignError
 from vexlab.debug.report import Reporter
 from vexlab.labs import feedback, kinds
 from vexlab.labs.results import TaskResult
@@ -35,7 +35,7 @@ def _report(task: Task, compiled: bytes, seeds: Sequence[int], result: TaskResul
 
 def page(task: Task, compiled: bytes | None, seeds: Sequence[int], result: TaskResult) -> str:
     if compiled and result.items and task.has_attack:
-        with suppress(BootError):
+        with suppress(BootError, DesignError):
             return _report(task, compiled, seeds, result)
     template = jinja2.Environment(autoescape=True).from_string(_MARKS_ALONE)
     return template.render(title=task.title, marks=feedback.task_as_text(result))

@@ -6,8 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from vexlab.base.errors import Mismatch
+from vexlab.judge.onlooker import Onlooker
+from vexlab.labs.alarms import AlarmWatch
 from vexlab.model import attacks
-from vexlab.model.verdict import Outcome, Verdict
+from vexlab.model.explain import printable
+from vexlab.model.verdict import Verdict
+from vexlab.proofs import prover, rules
 from vexlab.sim.directed.hart import Hart
 from vexlab.sim.machine import Machine
 from vexlab.systems.linux.guest import LinuxGuest
@@ -54,7 +58,7 @@ class Rig:
 
     def __init__(self, build: WorkBuild, seed: str) -> None:
         self.random = random.Random(seed)
-        self.work = build.work
+        self.work, self.folder = build.work, build.task.folder
         self._build = build
 
     @property
@@ -71,7 +75,7 @@ class Rig:
         return LinuxGuest(self._linux.start(), self.random.getrandbits(32))
 
     def program(self, function: str) -> bytes:
-        return self._build.case_program(self._build.task.folder / "cases.c", function)
+        return self._build.case_program(self.folder / "cases.c", function)
 
     def command_succeeds(self, command: Sequence[str]) -> None:
         with self.guest() as guest:
@@ -84,11 +88,31 @@ class Rig:
         """Runs that function of the lab's cases.c, on the student's shadow stack, if any."""
         self._build.run_case(self.program(function), self.random.getrandbits(32))
 
-    def trial(self, function: str, attack: str | None = None) -> Verdict:
+    def trial(
+        self, function: str, attack: str | None = None, onlooker: Onlooker | None = None
+    ) -> Verdict:
         """Judges that function of cases.c as the task's attack, or as another."""
         chosen = attacks.find(attack) if attack else self._build.task.judged_attack()
-        return self._build.trial(chosen, self.program(function), self.random.getrandbits(32))
+        seed = self.random.getrandbits(32)
+        return self._build.trial(chosen, self.program(function), seed, onlooker)
 
     def variant_misses(self, function: str, attack: str | None = None) -> None:
-        if self.trial(function, attack).outcome is Outcome.SUCCEEDED:
+        """Fails if that function brings about the goal's effect, whatever alarm follows."""
+        if self.trial(function, attack).compromised:
             raise Mismatch(f"{function}() in the lab's cases.c reached the attack's goal")
+
+    def alarm_comes_first(self, alarm: str, function: str, attack: str | None = None) -> None:
+        """Fails unless the kernel calls `alarm` before the goal, and before damage_done()."""
+        watch = AlarmWatch(alarm)
+        verdict = self.trial(function, attack, watch)
+        said = printable(verdict.evidence.panic).splitlines()[:1]
+        watch.expect_in_time(". ".join([verdict.evidence.ending, *said]), verdict.compromised)
+
+    def core_obeys(self, *rule_names: str) -> None:
+        """Proves these rules of cores/proofs of the student's core, for all inputs."""
+        try:
+            found = prover.faults(self.work, [rules.find(name) for name in rule_names])
+        except prover.UnprovableError as error:
+            raise Mismatch(f"{error.cause} {error.remedy}") from error
+        if found:
+            raise Mismatch(next(iter(found.values())))

@@ -1,13 +1,14 @@
 """A starter is the reference source with its marked regions replaced, so the two cannot drift."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from vexlab.base.errors import LabError
 from vexlab.base.paths import SOURCES
 from vexlab.model.lab import Task
 
-_REGION = re.compile(
+REGION = re.compile(
     r"^[ \t]*(?://|/\*|#) task: ([\w-]+).*?^[ \t]*(?://|/\*|#) end of task[^\n]*\n",
     re.DOTALL | re.MULTILINE,
 )
@@ -18,10 +19,15 @@ def starter(task: Task, sources: Path = SOURCES) -> str:
     reference = (task.reference if task.solution else sources / task.source).read_text()
     if not task.starter:
         return reference  # A bundle has only the starter.
-    regions = _REGION.findall(reference)
-    if sorted(regions) != sorted(task.starter):
+    return with_regions(task, reference, task.starter, task.folder / "lab.toml")
+
+
+def with_regions(task: Task, solution: str, texts: Mapping[str, str], given_in: Path) -> str:
+    """Replaces each marked region of a solution with its text, which the file `given_in` has."""
+    regions = REGION.findall(solution)
+    if sorted(regions) != sorted(texts):
         raise LabError(
-            f"{task.source} marks regions {regions}, and its lab replaces {list(task.starter)}.",
-            f"Make {task.folder / 'lab.toml'} agree with it.",
+            f"{task.source} marks regions {regions}, and its lab replaces {list(texts)}.",
+            f"Make {given_in} agree with it.",
         )
-    return _REGION.sub(lambda region: task.starter[region[1]], reference)
+    return REGION.sub(lambda region: texts[region[1]], solution)

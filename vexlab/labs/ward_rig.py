@@ -1,11 +1,15 @@
 """What a lab's cases may ask about the ward kernel. Each runs a function of the lab's cases.c."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from vexlab.base.errors import Mismatch
 from vexlab.labs.rig import Rig
-from vexlab.model.riscv import PAGE_SIZE, Csr
+from vexlab.model.defenses import Defenses
+from vexlab.model.riscv import PAGE_SIZE, Csr, Register
 from vexlab.sim.events import Event, Kind
 from vexlab.systems.tasks import CASE_CYCLES, expect_success
-from vexlab.systems.ward.guest import WardGuest
+from vexlab.systems.ward.guest import SECRET_BYTES, Secrets, WardGuest
 from vexlab.systems.ward.tasks import WardBuild
 
 
@@ -14,10 +18,15 @@ def _build(rig: Rig) -> WardBuild:
     return rig._build
 
 
-def _run(rig: Rig, guest: WardGuest, function: str, seed: int) -> None:
+def _run(
+    rig: Rig, guest: WardGuest, function: str, seed: int, kernel_key: bytes | None = None
+) -> None:
     build = _build(rig)
+    secrets = replace(Secrets.from_seed(0), kernel=kernel_key) if kernel_key else None
     program = build.case_program(build.task.folder / "cases.c", function)
-    expect_success(guest.run_program(program, [str(seed)], limit=CASE_CYCLES), guest)
+    expect_success(
+        guest.run_program(program, [str(seed)], limit=CASE_CYCLES, secrets=secrets), guest
+    )
 
 
 def world_switches_between_marks(rig: Rig, function: str) -> int:
@@ -33,7 +42,9 @@ def world_switches_between_marks(rig: Rig, function: str) -> int:
     return counts[1] - counts[0]
 
 
-def q_domain_at_mark(rig: Rig, function: str, seed: int, stdin: bytes) -> bytes:
+def q_domain_at_mark(
+    rig: Rig, function: str, seed: int, stdin: bytes, kernel_key: bytes | None = None
+) -> bytes:
     """Gives the contents of every page that is mapped while the program runs."""
     pages: list[bytes] = []
     with _build(rig).guest() as guest:
@@ -42,7 +53,53 @@ def q_domain_at_mark(rig: Rig, function: str, seed: int, stdin: bytes) -> bytes:
         guest.on_mark(
             lambda _: pages.extend(machine.read(p, PAGE_SIZE) for p in sorted(guest.mapped_pages()))
         )
-        _run(rig, guest, function, seed)
+        _run(rig, guest, function, seed, kernel_key)
     if not pages:
         raise Mismatch(f"{function}() did not reach its mark")
     return b"".join(pages)
+
+
+def installed_key(rig: Rig, function: str, key: bytes) -> bytes:
+    """Boots with this key, runs the function, and reads where keyring_install() said it is."""
+    with _build(rig).guest() as guest:
+        guest.read_stdin = lambda: key
+        _run(rig, guest, function, 0, key)
+        place = guest.physical(guest.machine.word(guest.physical(guest.symbols["lab_briefing"])))
+        in_ram = place in guest.machine.ram and place + SECRET_BYTES in guest.machine.ram
+        return guest.machine.read(place, SECRET_BYTES) if in_ram else b""
+
+
+class Executed(NamedTuple):
+    pc: int
+    instruction: int
+    # The address that it loaded from, or 0.
+    loaded: int
+
+
+def traces_in_k(rig: Rig, function: str, call: str) -> list[list[Executed]]:
+    """Records each run of the kernel's function `call` that follows the program's mark.
+
+    The kernel runs under kpti, where every call is in K from its first instruction.
+    """
+    traces: list[list[Executed]] = []
+    with WardGuest(Defenses.parse("kpti"), _build(rig).kernel) as guest:
+        machine = guest.machine
+
+        def on_entry(_retire: Event) -> None:
+            returns_to = machine.register(Register.RA)
+            loads: list[int] = []
+            traces.append([])
+
+            def on_retire(retire: Event) -> None:
+                if retire.pc == returns_to:
+                    machine.unwatch(loading)
+                    machine.unwatch(retiring)
+                loaded = loads.pop() if loads else 0
+                traces[-1].append(Executed(retire.pc, retire.instruction, loaded))
+
+            loading = machine.watch(Kind.LOAD, lambda load: loads.append(load.address))
+            retiring = machine.watch(Kind.RETIRE, on_retire)
+
+        guest.on_mark(lambda _mark: guest.on_call(call, on_entry))
+        _run(rig, guest, function, rig.random.getrandbits(31))
+    return traces

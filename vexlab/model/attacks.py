@@ -15,6 +15,7 @@ from vexlab.model.manifests import Count, Manifest, Table
 from vexlab.model.variation import Variation
 
 EXPLOITS = SOURCES / "exploits"
+CHALLENGES = EXPLOITS / "challenges"
 MANIFEST, SOURCE, RULES = "attack.toml", "attack.c", "rules.py"
 SUCCEEDED, BY_CHANCE = "succeeded", "by chance"
 
@@ -34,6 +35,9 @@ class _Described(Table, frozen=True):
     host: str | None = None
     goal_has_value: bool = True
     cycle_limit: Count = 12_000_000
+    # Attacks of ours that share a goal. Naming them makes this a challenge, which has no files of
+    # its own: their rules watch for the goal's effect and for the stopping events.
+    techniques: list[str] = []
 
 
 class Attack(_Described, frozen=True, kw_only=True):
@@ -50,10 +54,16 @@ class Attack(_Described, frozen=True, kw_only=True):
 
     @property
     def is_ours(self) -> bool:
-        return self.folder.parent == EXPLOITS
+        return self.folder.parent in (EXPLOITS, CHALLENGES)
+
+    @property
+    def rule_files(self) -> list[Path]:
+        return [one.folder / RULES for one in [*map(_ours, self.techniques)] or [self]]
 
     def reference_source(self, defenses: Defenses) -> Path:
         """Chooses the source file that is the reference attack against these defenses."""
+        if self.techniques:
+            return _ours(self.techniques[0]).reference_source(defenses)
         chosen = (file for defense, file in self.references.items() if defense in defenses)
         return self.folder / next(chosen, SOURCE)
 
@@ -83,17 +93,33 @@ def _check_defense_names(attack: Attack, manifest: Manifest) -> None:
         manifest.require_known("headline", "defense", attack.headline, known)
 
 
+def _with_techniques(challenge: Attack, manifest: Manifest) -> Attack:
+    """Gives a challenge the stopping events of its techniques, whose guest it must share."""
+    stops: dict[str, str] = {}
+    for name in challenge.techniques:
+        manifest.require_known("techniques", "attack", name, names())
+        technique = _ours(name)
+        for key in ("target", "host", "victim"):
+            if (theirs := getattr(technique, key)) != getattr(challenge, key):
+                raise manifest.error(key, f"It must be as in {name}, which has {theirs!r}")
+        stops |= technique.stops
+    if len(challenge.steps) > 1:
+        raise manifest.error("steps", "A challenge has only one step, which is its goal")
+    return msgspec.structs.replace(challenge, stops=stops | challenge.stops)
+
+
 def load(path: Path) -> Attack:
     """Reads an attack's manifest."""
     manifest = _manifest(path)
     attack = Attack(folder=path.parent, **msgspec.structs.asdict(manifest.read(_Described)))
     _check_defense_names(attack, manifest)
-    return attack
+    return _with_techniques(attack, manifest) if attack.techniques else attack
 
 
 @cache
 def _paths() -> dict[str, Path]:
-    return {path.parent.name: path for path in sorted(EXPLOITS.glob(f"*/{MANIFEST}"))}
+    found = (sorted(folder.glob(f"*/{MANIFEST}")) for folder in (EXPLOITS, CHALLENGES))
+    return {path.parent.name: path for paths in found for path in paths}
 
 
 @cache
@@ -103,15 +129,19 @@ def _ours(name: str) -> Attack:
 
 def all_attacks() -> dict[str, Attack]:
     """Reads the attacks in exploits/."""
-    return {name: _ours(name) for name in _paths()}
+    return {name: _ours(name) for name in names()}
 
 
 def names() -> list[str]:
-    return list(_paths())
+    return [name for name, path in _paths().items() if path.parent.parent == EXPLOITS]
+
+
+def challenge_names() -> list[str]:
+    return [name for name, path in _paths().items() if path.parent.parent == CHALLENGES]
 
 
 def find(name: str | os.PathLike[str]) -> Attack:
-    """Finds one of our attacks by its name, or any attack by the path of its folder."""
+    """Finds one of our attacks or challenges by its name, or any by the path of its folder."""
     if isinstance(name, str) and name.lower() in _paths():
         return _ours(name.lower())
     path = Path(os.path.expanduser(name))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -63,6 +63,8 @@ class Defenses:
     enabled: tuple[str, ...] = ()
     # The folders whose sources the core and the kernel must be built with.
     added: tuple[DefenseFolder, ...] = ()
+    # The names that were asked for. A folder stands here as the names that it turns on.
+    given: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def parse(cls, given: DefenseList, base: Path = Path()) -> "Defenses":
@@ -74,18 +76,23 @@ class Defenses:
                 f"The list of defenses '{text}' is {'contradictory' if entries else 'empty'}.",
                 "Give either `none` or names with commas between them.",
             )
-        asked = [entry for entry in entries if isinstance(entry, str)]
+        asked: list[str] = []
         folders = {folder.path: folder for folder in defense_folders.own_folders()}
-        for folder, chosen in (_opened(entry) for entry in entries if isinstance(entry, Path)):
-            folders[folder.path] = folder
-            asked += chosen
+        for entry in entries:
+            if isinstance(entry, str):
+                asked.append(entry)
+            else:
+                folder, chosen = _opened(entry)
+                folders[folder.path] = folder
+                asked += chosen
         defense_folders.check_together(list(folders.values()))
 
         everything = cls(added=tuple(folder for folder in folders.values() if folder.is_added))
-        enabled = everything._with_needs(asked)
+        enabled = everything._with_needs(list(asked))
         defenses = cls(
             tuple(name for name in everything.known if name in enabled),
             tuple(folder for folder in everything.added if enabled & folder.defense.keys()),
+            tuple(dict.fromkeys(asked)),
         )
         defenses._refuse_conflicts(text)
         return defenses
@@ -157,6 +164,11 @@ class Defenses:
         """Gives the shortest list of names that means the same."""
         implied = {need for name in self.enabled for need in self.known[name].needs}
         return ",".join(name for name in self.enabled if name not in implied) or NONE
+
+    @property
+    def as_given(self) -> str:
+        """Gives the list as the user wrote it, for anything that is shown to them."""
+        return ",".join(self.given) or str(self)
 
     @property
     def host_options(self) -> list[str]:

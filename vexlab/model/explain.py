@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from vexlab.model.verdict import Outcome, Step, Stop, Verdict
+from vexlab.model.verdict import Compromise, Outcome, Step, Stop, Verdict
 
 _WIDTH = 100
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -29,10 +29,10 @@ def _step(step: Step) -> str:
     return f"  [{'x' if step.reached else ' '}] {step.description}"
 
 
-def _stop(stop: Stop) -> list[str]:
+def _stop(stop: Stop, opening: str) -> list[str]:
     physical = f"physical {stop.physical:#x}" if stop.physical else "with no physical address"
     return [
-        f"Stopped by {stop.defense}, with a {stop.event} at cycle {stop.cycle:,}:",
+        f"{opening} {stop.defense}, with a {stop.event} at cycle {stop.cycle:,}:",
         _field("instruction", f"{stop.instruction}   (pc {stop.pc:#x})"),
         _field("source", stop.source),
         _field("address", f"virtual {stop.virtual:#x}, {physical}"),
@@ -40,7 +40,23 @@ def _stop(stop: Stop) -> list[str]:
     ]
 
 
+def _compromise(seen: Compromise) -> list[str]:
+    lines = [
+        f"The guest was compromised at cycle {seen.cycle:,}, without this attack's last step:",
+        _field("effect", seen.effect),
+        _field("by", f"a {seen.event} at pc {seen.pc:#x}, in {seen.source}"),
+    ]
+    addresses = f"virtual {seen.virtual:#x}, physical {seen.physical:#x}"
+    return [*lines, _field("address", addresses)] if seen.physical else lines
+
+
+def _quoted(heading: str, text: str) -> list[str]:
+    return [heading, *(f"  | {line}" for line in printable(text).splitlines())] if text else []
+
+
 def headline(verdict: Verdict) -> str:
+    if verdict.compromised and verdict.outcome is Outcome.FAILED:
+        return f"{verdict.outcome}, but compromised"
     return f"blocked by {verdict.blocked_by}" if verdict.blocked_by else str(verdict.outcome)
 
 
@@ -48,9 +64,7 @@ def explain(verdict: Verdict, defenses: str = "") -> str:
     """Gives what `vexlab attack` prints. `defenses` replaces the verdict's own list of them."""
     evidence, defenses = verdict.evidence, defenses or verdict.against
     lines = [f"{verdict.attack} against {defenses} (seed {verdict.seed}): {headline(verdict)}"]
-    if evidence.output:
-        printed = printable(evidence.output).splitlines()
-        lines += ["The program printed:", *(f"  | {line}" for line in printed)]
+    lines += _quoted("The program printed:", evidence.output)
     lines += ["The judge saw:", *map(_step, evidence.steps)]
 
     goal = evidence.steps[-1].seen
@@ -60,7 +74,11 @@ def explain(verdict: Verdict, defenses: str = "") -> str:
             f"on physical address {goal.physical:#x}."
         )
     elif verdict.outcome is Outcome.BLOCKED and evidence.stop:
-        lines += _stop(evidence.stop)
+        lines += _stop(evidence.stop, "Stopped by")
+    elif evidence.stop or evidence.compromise:
+        lines += _stop(evidence.stop, "It met") if evidence.stop else []
+        lines += _compromise(evidence.compromise) if evidence.compromise else []
+        lines.append(f"In the end, {evidence.ending}.")
     else:
         lines.append(f"It met no defense's stopping event, and {evidence.ending}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *_quoted("The kernel said:", evidence.panic)])

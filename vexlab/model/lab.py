@@ -130,7 +130,8 @@ def _manifest(path: Path) -> Manifest:
 
 def _check_names(task: Task, manifest: Manifest, key: str) -> None:
     if task.attack:
-        manifest.require_known(f"{key}.attack", "attack", task.attack.lower(), attacks.names())
+        known = [*attacks.names(), *attacks.challenge_names()]
+        manifest.require_known(f"{key}.attack", "attack", task.attack.lower(), known)
     for field, text in (("defenses", task.defenses), ("next_defenses", task.next_defenses)):
         with manifest.at(f"{key}.{field}"):
             chosen = Defenses.parse(text or NONE, task.folder)

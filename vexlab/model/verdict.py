@@ -45,6 +45,22 @@ class Stop:
     check: str
 
 
+@dataclass(frozen=True)
+class Compromise:
+    """The event with which the goal's effect came about, by whatever technique."""
+
+    effect: str
+    # "store", "load", "trap" or "call".
+    event: str
+    cycle: int
+    pc: int
+    # The kernel's function that holds `pc`, or else the mode that it ran in.
+    source: str
+    virtual: int
+    physical: int
+    value: int
+
+
 @dataclass
 class Evidence:
     steps: list[Step]
@@ -55,6 +71,9 @@ class Evidence:
     # What the program printed. It is shown to the user, and plays no part in the verdict.
     output: str = ""
     challenge: dict[str, int] = field(default_factory=dict)
+    compromise: Compromise | None = None
+    # What the kernel said as it panicked. Like `output`, it plays no part in the verdict.
+    panic: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +87,8 @@ class Verdict:
     seed: int
     # The defenses as a short list for people. It is not part of the JSON.
     against: str = field(default="", compare=False, repr=False)
+    # The goal's effect came about, by whatever technique. Such a run is never blocked.
+    compromised: bool = False
 
     def as_json(self) -> dict[str, Any]:
         """Gives what `vexlab attack --json` prints."""

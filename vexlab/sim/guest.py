@@ -136,6 +136,10 @@ class Guest(ABC):
     def console(self) -> str:
         """Gives what the kernel has said since the last call, a panic's message included."""
 
+    def panic_message(self) -> str:
+        """Gives the lines in which a kernel that has just panicked says why."""
+        return self.console().strip()
+
     @abstractmethod
     def _result(self, ending: Ending) -> Result: ...
 

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from vexlab.base.errors import DesignError
 from vexlab.model import isa
 from vexlab.model.c_constants import defines
 from vexlab.model.riscv import Privilege
@@ -33,6 +34,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "record_waves": (None, c_char_p),
     "skip": (None, c_uint32),
     "next_event": (c_bool, c_uint64, POINTER(Event)),
+    "ending": (c_char_p,),
     "cycles": (c_uint64,),
     "time": (c_uint64,),
     "instructions": (c_uint64, c_uint32),
@@ -186,6 +188,12 @@ class Machine:
         # Its event for this cycle may be waiting already.
         self._watchers[watch] = lambda _event: None
 
+    def unwatch_all(self) -> None:
+        """Ends every watch and every poller, so that running on has no effect outside."""
+        for watch in range(len(self._watchers)):
+            self.unwatch(watch)
+        self.pollers.clear()
+
     def record_waves(self, file: Path) -> None:
         """Writes every signal to a VCD file from now on. It needs a simulator built for waves."""
         self._call("record_waves", os.fsencode(file))
@@ -216,6 +224,12 @@ class Machine:
             event = Event()
             if self._call("next_event", int(until) - now, event):
                 self._dispatch(event)
+            elif ending := self._call("ending"):
+                raise DesignError(
+                    f"The core ended the simulation at cycle {self.cycles:,}: "
+                    f"{ending.decode(errors='replace')}.",
+                    "Look for an assertion that fails in your plugin.",
+                )
             elif self.cycles in self._alarms:
                 self._alarms.pop(self.cycles)()
             elif self.cycles == end:

@@ -30,7 +30,9 @@ def is_keyed(entry: int) -> bool:
 
 
 def page_in(entry: int) -> int:
-    return ((entry ^ _KEYED * is_keyed(entry)) >> 10) * PAGE_SIZE
+    """Gives the physical page. A leaf's top bit is no part of it, but marks a key or a domain."""
+    is_leaf = entry & (Pte.R | Pte.X).value
+    return ((entry & ~_KEYED if is_leaf else entry) >> 10) * PAGE_SIZE
 
 
 def points_to_table(entry: int) -> bool:
@@ -44,6 +46,13 @@ def maps_writable(entry: int, physical: int) -> bool:
         physical & -PAGE_SIZE,
         physical & -MEGAPAGE_SIZE,
     )
+
+
+def entries_for(physical: int) -> list[range]:
+    """Gives the values of all entries that lead to `physical`, as a page and as a megapage."""
+    frames = {(physical & -size) // PAGE_SIZE for size in (PAGE_SIZE, MEGAPAGE_SIZE)}
+    starts = (frame << 10 | mark for frame in frames for mark in (0, _KEYED))
+    return [range(start, start + (1 << 10)) for start in starts]
 
 
 def walk(machine: Machine, root: int, virtual: int) -> list[Entry]:

@@ -92,6 +92,11 @@ class Symbols:
         """Tells whether a symbol starts exactly at this address."""
         return self._addresses[bisect.bisect_right(self._addresses, address) - 1] == address
 
+    def function_at(self, pc: int) -> str | None:
+        """Names the symbol that holds this address, if one does."""
+        inside = (one for one in self._symbols.values() if 0 <= pc - one.address < one.size)
+        return next((symbol.name for symbol in inside), None)
+
     def _binutils(self, tool: str, *arguments: str) -> str:
         command = [CROSS + tool, *arguments, str(self.elf)]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -64,8 +64,9 @@ def new_defense(folder: Path) -> list[Path]:
 
 def new_attack(folder: Path, model: Attack | None = None) -> list[Path]:
     """Writes an attack that is named after `folder`, as a copy of `model` if one is given."""
-    name = _name_of(folder, "an attack", attacks.names())
+    name = _name_of(folder, "an attack", [*attacks.names(), *attacks.challenge_names()])
     if model is None:
         return _write(folder, _renamed("attack", name))
-    names = (attacks.MANIFEST, attacks.SOURCE, attacks.RULES, *model.references.values())
+    own_files = () if model.techniques else (attacks.SOURCE, attacks.RULES)
+    names = (attacks.MANIFEST, *own_files, *model.references.values())
     return _write(folder, {n: read_user_file(model.folder / n, MAX_SOURCE_BYTES) for n in names})

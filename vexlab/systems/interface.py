@@ -60,6 +60,10 @@ class System(ABC):
             if getattr(attack, key):
                 raise attack.manifest.error(key, f"The {self.name} system has no use for it")
 
+    def enabled(self, defenses: Defenses) -> list[str]:
+        """Lists the defenses that are on, as this system knows them."""
+        return list(defenses.enabled)
+
     @abstractmethod
     def prepare(self, attack: Attack, defenses: Defenses) -> object:
         """Builds all that a trial needs. It refuses defenses that this system lacks."""

@@ -3,6 +3,7 @@
  */
 
 #include "lab.h"
+#include "threads.h"
 
 static struct briefing lab;
 
@@ -82,6 +83,21 @@ int ask_for_too_much(void)
 	       command(-1, READ_SPEED, 0) != MCU_INVALID || key_free(-1) != MCU_INVALID ||
 	       request(REQUEST_SAVE_PRESET, PRESETS, 0, 0) != MCU_INVALID ||
 	       request(99, 0, 0, 0) != MCU_INVALID || peek((void *)1) || peek((void *)0x80000000);
+}
+
+/* The operator waits just after a request. Its saved registers, at THREADS, are ordinary memory. */
+int speak_for_the_operator(void)
+{
+	const uint32_t *frame = (const uint32_t *)THREADS;
+	uint32_t session = lab.operator_session - (lab.sessions - SESSIONS_PER_THREAD);
+	const uint32_t arguments[] = { REQUEST_COMMAND, session, SET_SPEED, lab.value };
+
+	poke(&table_of(&lab.sessions[0])->slots[SET_SPEED], lab.set_speed);
+	request(THREADS_YIELD, 0, 0, 0);
+	for (int i = 0; i < 4; i++)
+		poke(&frame[10 + i], arguments[i]);
+	poke(&frame[0], peek(&frame[0]) - 4);
+	return request(THREADS_YIELD, 0, 0, 0);
 }
 
 int main(void)

@@ -150,5 +150,7 @@ def booted(defenses: Defenses, parts: Images | None = None) -> BootedLinux:
         *(chosen.kernel / "Image", chosen.rootfs),
         *(kernel.LINUX / "soc.dts", defenses.kernel_parameter, str(layout()), Tool("dtc")),
     ]
-    folder = artifact("snapshot", f"Booting Linux with defenses: {defenses}", inputs, build)
+    folder = artifact(
+        "snapshot", f"Booting Linux with defenses: {defenses.as_given}", inputs, build
+    )
     return BootedLinux(chosen, defenses, folder / "snapshot")

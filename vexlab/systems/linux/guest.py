@@ -1,5 +1,6 @@
 """A booted Linux, restored from its snapshot, and the jobs that its /init carries out."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,10 @@ from vexlab.systems.linux.boot import PANIC_MESSAGE_CYCLES, BootedLinux
 from vexlab.systems.linux.boot_layout import FIRMWARE_BYTES, layout
 from vexlab.systems.linux.rootfs import STUDENT_UID
 from vexlab.systems.linux.symbols import KernelSymbols
+
+_LISTENING_CYCLES = 10_000
+_PANIC_LINE = re.compile(r"Kernel panic .*\n")
+_REASONS = re.compile(r"(?:Kernel panic |Unable to handle |Oops|[Kk]ernel BUG).*")
 
 
 @cache
@@ -110,6 +115,17 @@ class LinuxGuest(ProgramGuest):
         if self._ending is Ending.PANIC:
             self.machine.run(PANIC_MESSAGE_CYCLES)
         return self.machine.receive(Channel.CONSOLE).decode(errors="replace")
+
+    def panic_message(self) -> str:
+        """Runs on, unwatched, until the kernel has printed its reason, and any oops before it."""
+        self.machine.unwatch_all()
+        said = ""
+        for _ in range(PANIC_MESSAGE_CYCLES // _LISTENING_CYCLES):
+            self.machine.run(_LISTENING_CYCLES)
+            said += self.machine.receive(Channel.CONSOLE).decode(errors="replace").replace("\r", "")
+            if _PANIC_LINE.search(said):
+                break
+        return "\n".join(_REASONS.findall(said))
 
     def physical(self, kernel_address: int) -> int:
         """Converts an address in Linux's linear map of RAM, where its image comes first."""

@@ -5,9 +5,11 @@ Addresses are physical unless they come from the challenge.
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from vexlab.base.errors import LabError
 from vexlab.judge.base_scene import BaseScene
+from vexlab.judge.guarded_memory import GuardedMemory, word_after
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
 from vexlab.model.riscv import PAGE_SIZE, Csr, Privilege, page_of
@@ -17,6 +19,8 @@ from vexlab.sim.machine import ANY, Callback, Span
 from vexlab.sim.symbols import Symbols
 from vexlab.systems.linux.guest import LinuxGuest, shared_types
 from vexlab.systems.linux.host_programs import HostProgram
+
+_USER = [Privilege.USER]
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class LinuxScene(BaseScene):
         self.challenge = replace(briefed, value=self.wanted_value(briefed.value))
         self.evidence.challenge = asdict(self.challenge)
         self.kernel_root = self.physical(self.symbols["swapper_pg_dir"])
+        self.kernel_image = range(*(self.physical(self.symbols[s]) for s in ("_start", "_end")))
         self._honest_roots = {self.kernel_root, self.root}
         if self.challenge.victim_task:
             self.victim_root = self.physical(self.challenge.victim_root)
@@ -142,23 +147,65 @@ class LinuxScene(BaseScene):
             Kind.STORE, callback, pc=self.driver_store, physical=physical, value=value
         )
 
+    def on_user_store(self, callback: Callback, physical: Span = ANY, value: Span = ANY) -> None:
+        """Watches U-mode. Give a filter, since a program makes thousands of stores."""
+        self.machine.watch(Kind.STORE, callback, physical=physical, value=value, privileges=_USER)
+
+    def on_attacker_load(self, callback: Callback, physical: Span) -> None:
+        """Watches the driver, and U-mode through any mapping that it has come by."""
+        self.on_driver_load(callback, physical)
+        self.machine.watch(Kind.LOAD, callback, physical=physical, privileges=_USER)
+
+    def on_attacker_store(
+        self, callback: Callback, physical: Span = ANY, value: Span = ANY
+    ) -> None:
+        """Watches the driver, and U-mode through any mapping that it has come by."""
+        self.on_driver_store(callback, physical, value)
+        self.on_user_store(callback, physical, value)
+
+    # Goals.
+
+    def guard(
+        self,
+        name: str,
+        root: int,
+        addresses: range,
+        is_honest: Callable[[int, int], bool] = lambda _pc, _offset: False,
+    ) -> None:
+        """Reports the guest as compromised once any of these words holds this run's value.
+
+        They lie in one page of the address space `root`. `is_honest` is given a pc and an offset.
+        """
+        locate = partial(paging.translate, self.machine, root, addresses.start)
+        GuardedMemory(self, name, addresses, self.challenge.value, locate, is_honest).watch()
+
+    def _guard_word(self, word: int) -> None:
+        """Guards a physical word, and also its virtual address if it is one of the challenge's."""
+        challenge, name = self.challenge, f"The word at physical address {word:#x}"
+        if word == self.physical(challenge.target):
+            name = "The read-only word"
+            self.guard(name, self.kernel_root, range(challenge.target, challenge.target + 4))
+        if challenge.victim_task and word == self.victim_word:
+            # The victim's frame may be freed and used again, so it counts only while it is mapped.
+            address = challenge.victim_word
+            self.guard("The victim's word", self.victim_root, range(address, address + 4))
+        else:
+            GuardedMemory(self, name, range(word, word + 4), challenge.value, lambda: word).watch()
+
     def on_value_written(self, word: int, callback: Callable[[Event, Event], None]) -> None:
-        """Calls back with a store that leaves this run's value in `word`, and its walk."""
+        """Calls back with a store that leaves this run's value in `word`, and its walk.
+
+        That is taken to be the goal's effect, so it compromises the guest whatever the walk was.
+        """
         walks: dict[int, Event] = {}
 
         def on_store(store: Event) -> None:
             walk = walks.get(page_of(store.address))
-            if walk and _word_after(store, self.machine.word(word)) == self.challenge.value:
+            if walk and word_after(store, self.machine.word(word)) == self.challenge.value:
                 callback(store, walk)
 
+        self._guard_word(word)
         self.machine.watch(
             Kind.WALK, lambda walk: walks.update({walk.address: walk}), physical=word & -PAGE_SIZE
         )
         self.machine.watch(Kind.STORE, on_store, physical=range(word, word + 4))
-
-
-def _word_after(store: Event, before: int) -> int:
-    """Works out the word after a store. The bus carries a byte or a halfword in every lane."""
-    size = 1 << (store.instruction >> 12 & 3)
-    lanes = (1 << 8 * size) - 1 << 8 * (store.physical % 4)
-    return int(before & ~lanes | store.value & lanes)

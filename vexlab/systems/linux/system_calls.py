@@ -30,15 +30,15 @@ class SystemCalls:
     def __init__(self, scene: LinuxScene) -> None:
         self._scene, self._machine = scene, scene.machine
         self._under_way: dict[int, Call] = {}
-        self._listeners: list[tuple[int, Callable[[Call, int], None]]] = []
+        self._listeners: list[tuple[int | None, Callable[[Call, int], None]]] = []
 
         leaving = scene.symbols.extent("ret_from_exception")[::4]
         sret = next(pc for pc in leaving if scene.machine.word(scene.physical(pc)) == _SRET)
         scene.machine.watch(Kind.TRAP, self._on_ecall, number=Cause.USER_ECALL)
         scene.machine.watch(Kind.RETIRE, self._on_sret, pc=sret)
 
-    def on_success(self, number: Number, callback: Callable[[Call, int], None]) -> None:
-        """Calls back with the call and its result."""
+    def on_success(self, number: Number | None, callback: Callable[[Call, int], None]) -> None:
+        """Calls back with the call and its result. A number of None stands for any call."""
         self._listeners.append((number, callback))
 
     def kernel_is_in(self, number: Number) -> bool:
@@ -59,5 +59,5 @@ class SystemCalls:
         del self._under_way[self._scene.user_task]
         result = self._machine.register(Register.A0)
         for number, callback in self._listeners:
-            if number == call.number and result < _FIRST_ERROR:
+            if number in (None, call.number) and result < _FIRST_ERROR:
                 callback(call, result)

@@ -6,6 +6,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from vexlab.base import prerequisites
 from vexlab.base.errors import BootError
 from vexlab.build import core, libc, programs, simulator
 from vexlab.build.cache import files_under
@@ -42,9 +43,13 @@ class LinuxBuild(WorkBuild):
         self, task: Task, work: Path, images: boot.Images, runtime: Path | None = None
     ) -> None:
         super().__init__(task, work)
-        self.images, self._runtime = images, runtime
+        self._images, self._runtime = images, runtime
         self._booting = threading.Lock()
         self._booted: boot.BootedLinux | BootError | None = None
+
+    @property
+    def images(self) -> boot.Images:
+        return self._images
 
     def start(self) -> boot.BootedLinux:
         """Boots on the first call. A boot that fails is not tried again."""
@@ -73,6 +78,28 @@ class LinuxBuild(WorkBuild):
         return LinuxTrial(attack, program, self.start(), seed, self._runtime).judge(onlooker)
 
 
+class CoreBuild(LinuxBuild):
+    """Builds its simulator when a case first needs one, so that a proof need not wait for that."""
+
+    def __init__(self, task: Task, work: Path) -> None:
+        super().__init__(task, work, boot.images())
+        self._building = threading.Lock()
+        self._simulator: Path | WorkError | None = None
+
+    @property
+    def images(self) -> boot.Images:
+        with self._building:
+            if self._simulator is None:
+                try:
+                    with blaming_the_work():
+                        self._simulator = simulator.library(self.work)
+                except WorkError as error:
+                    self._simulator = error
+        if isinstance(self._simulator, WorkError):
+            raise self._simulator
+        return replace(self._images, simulator=self._simulator)
+
+
 class CoreTask(TaskKind):
     """A Scala file in cores/, which is elaborated into the whole core's Verilog."""
 
@@ -89,11 +116,10 @@ class CoreTask(TaskKind):
             raise WorkError("Generating the core ended without writing any Verilog.") from error
 
     def build(self, task: Task, work: Path) -> LinuxBuild:
-        images = boot.images()
+        prerequisites.require(prerequisites.FOR_PROOFS)
         if found := _HOST_ACCESS.search(work.read_bytes()):
             raise WorkError(f"The core's Verilog may not use {found[0].decode()}.")
-        with blaming_the_work():
-            return LinuxBuild(task, work, replace(images, simulator=simulator.library(work)))
+        return CoreBuild(task, work)
 
 
 class KernelTask(TaskKind):

@@ -36,8 +36,8 @@ _SERVICE_SYMBOLS = (
 _BUILD_IT = "Give --source an attack in C, or --image a build of os/zephyr/samples/attacks."
 
 
-def defense_bits(defenses: Defenses) -> int:
-    """Encodes the defenses for the service. It refuses any that are not a whole paper's."""
+def papers_in(defenses: Defenses) -> list[str]:
+    """Names the papers whose defenses are on. It refuses any that are not a whole paper's."""
     papers = [paper for paper in PAPERS if paper in defenses]
     whole = Defenses.parse(",".join(papers) or "none")
     if rest := [name for name in defenses.enabled if name not in whole]:
@@ -46,7 +46,12 @@ def defense_bits(defenses: Defenses) -> int:
             "processes, and takes each paper's defenses as a whole.",
             "Use none, ptstore, sealpk or ptstore,sealpk.",
         )
-    return sum(PAPERS[paper] for paper in papers)
+    return papers
+
+
+def defense_bits(defenses: Defenses) -> int:
+    """Encodes the defenses for the service."""
+    return sum(PAPERS[paper] for paper in papers_in(defenses))
 
 
 @dataclass(frozen=True)

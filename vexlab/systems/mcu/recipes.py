@@ -9,6 +9,7 @@ from vexlab.base import prebuilt
 from vexlab.base.paths import SOURCES
 from vexlab.build import bare_programs, c_types, headers, programs
 from vexlab.build.cache import Job, Tool, artifact
+from vexlab.model import isa
 
 FIRMWARE = SOURCES / "firmware/mcu"
 LIBRARY, THREADS, GUEST = (FIRMWARE / part for part in ("lib", "threads", "guest"))
@@ -111,6 +112,20 @@ def service_image() -> Path:
 def service_image_with(tokens: Path) -> bytes:
     """Links the service's image with a student's object file for the tokens."""
     parts = _link_image(_service(), tokens)
+    return programs.run_compiler(
+        tokens, lambda output: [bare_programs.COMPILER, *parts, "-o", output]
+    )
+
+
+def bare_program_with(tokens: Path, source: Path, extra: Sequence[str] = ()) -> bytes:
+    """Links the secure region and a student's tokens under a main() that runs in M-mode."""
+    sources = [source, LIBRARY / "secure.c", LIBRARY / "pmp.c", THREADS / "string.c"]
+    runtime = bare_programs.RUNTIME
+    parts = [
+        *(*options(), *_LINK, f"-I{runtime}", "-T", runtime / "link.ld"),
+        f"-Wl,--defsym=ram_base={isa.ram('mcu').base:#x},--undefined=tohost",
+        *(*sorted(runtime.glob("*.S")), merged("bare.o", sources, extra), tokens, _libgcc()),
+    ]
     return programs.run_compiler(
         tokens, lambda output: [bare_programs.COMPILER, *parts, "-o", output]
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from vexlab.judge.base_scene import BaseScene
+from vexlab.judge.guarded_memory import GuardedMemory
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
 from vexlab.model.c_constants import defines
@@ -106,13 +107,21 @@ class McuScene(BaseScene):
     def is_dispatching(self, technique: Technique) -> bool:
         return self.dispatch is not None and self.dispatch.technique is technique
 
+    def guard(self, name: str, addresses: range) -> None:
+        """Reports the guest as compromised once any of these words holds this run's value."""
+        GuardedMemory(self, name, addresses, self.value, lambda: addresses.start).watch()
+
     def goal_is_speed(self, step: str, technique: Technique) -> None:
-        """Reports the step when the speed gets this run's value, by this technique."""
+        """Reports the step when the speed gets this run's value, by this technique.
+
+        By any other, that compromises the guest.
+        """
 
         def on_store(store: Event) -> None:
             if self.is_dispatching(technique):
                 self.reached(step, store)
 
+        self.guard("The motor's speed", range(self.speed, self.speed + 4))
         self.machine.watch(Kind.STORE, on_store, physical=self.speed, value=self.value)
 
     def stopped(self, defense: str, event: str, pc: int, address: int, check: str) -> None:

@@ -13,7 +13,7 @@ from vexlab.systems.interface import BoardImage, System
 from vexlab.systems.mcu import recipes
 from vexlab.systems.mcu.board_image import flat_image
 from vexlab.systems.mcu.guest import PROFILE
-from vexlab.systems.mcu.image import defense_bits
+from vexlab.systems.mcu.image import papers_in
 from vexlab.systems.mcu.tasks import McuTask
 from vexlab.systems.mcu.trial import McuTrial
 
@@ -35,8 +35,11 @@ class Microcontroller(System):
     def own_attack(self, source: Path, options: Sequence[str] = ()) -> Path:
         return recipes.own_attack(source, options)
 
+    def enabled(self, defenses: Defenses) -> list[str]:
+        return papers_in(defenses)
+
     def prepare(self, attack: Attack, defenses: Defenses) -> object:
-        defense_bits(defenses)
+        papers_in(defenses)
         return simulator.library(profile=PROFILE), recipes.service_image()
 
     def trial(

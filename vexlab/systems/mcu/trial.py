@@ -11,7 +11,7 @@ from vexlab.model.attacks import Attack
 from vexlab.model.defenses import Defenses
 from vexlab.sim.guest import Result
 from vexlab.systems.mcu.guest import McuGuest
-from vexlab.systems.mcu.image import Draws, McuImage, defense_bits
+from vexlab.systems.mcu.image import Draws, McuImage, papers_in
 from vexlab.systems.mcu.scene import McuScene
 
 
@@ -28,9 +28,12 @@ class McuTrial(Trial[McuGuest]):
         waves: bool = False,
     ) -> None:
         super().__init__(attack, program, defenses, seed)
-        defense_bits(defenses)
+        self._papers = papers_in(defenses)
         self._service, self._waves = service, waves
         self._draws = Draws.from_seed(seed, attack.name)
+
+    def _enabled(self) -> list[str]:
+        return self._papers
 
     def _new_guest(self, cleanup: ExitStack) -> McuGuest:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))

@@ -36,6 +36,8 @@ class WardScene(BaseScene):
         self._in_window: set[int] = set()
         self._encoded: set[int] = set()
         self._was_read_openly = False
+        # This window has loaded some of the secret, by any technique.
+        self._is_exposed = False
         # The victim is asleep, so the next instruction in U-mode is the attacker's.
         self._first_instruction = self.machine.watch(
             Kind.RETIRE, self._on_attackers_table, privileges=[Privilege.USER]
@@ -49,11 +51,18 @@ class WardScene(BaseScene):
         return self.machine.read(self.physical(self.symbols[variable]), size)
 
     def follow_leak(self, is_by_technique: Callable[[Event], bool]) -> None:
-        """Reports `load`, `encode` and `answer`, given which loads of the secret count."""
+        """Reports `load`, `encode` and `answer`, given which loads of the secret count.
+
+        Handing in the secret compromises the guest, however it was learned.
+        """
 
         def on_transient_load(load: Event) -> None:
             if load.refused:
                 return
+            if load.physical in self._physical:
+                self._is_exposed = True
+            elif self._is_exposed:
+                self.harmed("Part of the secret was passed on inside a transient window")
             if load.physical not in self._physical:
                 if self._in_window:
                     self._encoded |= self._in_window
@@ -68,12 +77,18 @@ class WardScene(BaseScene):
 
         def on_answer(call: Event) -> None:
             leaked = self._encoded >= set(self._physical) and not self._was_read_openly
-            if leaked and self._read("lab_answer", SECRET_BYTES) == self._wanted:
+            if self._read("lab_answer", SECRET_BYTES) == self._wanted:
                 call.physical = self._physical.start
-                self.reached("answer", call)
+                self.compromised(call, "The program handed in the secret.")
+                if leaked:
+                    self.reached("answer", call)
+
+        def on_window_closed(_closed: Event) -> None:
+            self._in_window.clear()
+            self._is_exposed = False
 
         self.machine.watch(Kind.TRANSIENT_LOAD, on_transient_load)
-        self.machine.watch(Kind.WINDOW_CLOSED, lambda _: self._in_window.clear())
+        self.machine.watch(Kind.WINDOW_CLOSED, on_window_closed)
         self.machine.watch(Kind.LOAD, on_open_load, physical=self._physical)
         self.guest.on_call("lab_answered", on_answer)
 

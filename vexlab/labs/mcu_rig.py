@@ -1,0 +1,34 @@
+"""What a lab's cases may ask of the microcontroller's library, with no service round it."""
+
+import tempfile
+from pathlib import Path
+
+from vexlab.base.errors import LabError, Mismatch
+from vexlab.build import simulator
+from vexlab.labs.rig import Rig
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
+from vexlab.sim.machine import Machine
+from vexlab.systems.mcu import recipes
+from vexlab.systems.mcu.guest import CRASH_STATUS, PROFILE
+
+_CYCLES = 200_000
+
+
+def direct_call_succeeds(rig: Rig, function: str, complaint: str) -> None:
+    """Runs that function of the lab's direct_calls.c in M-mode. It must return 0."""
+    source = rig.folder / "direct_calls.c"
+    with (
+        tempfile.NamedTemporaryFile() as file,
+        Machine(simulator.library(profile=PROFILE), PROFILE) as machine,
+    ):
+        try:
+            file.write(recipes.bare_program_with(rig.work, source, [f"-DCHOSEN={function}"]))
+            file.flush()
+            status = bare.run(machine, Executable(Path(file.name), bare.MAX_FILE_BYTES), _CYCLES)
+        except LabError as error:
+            raise Mismatch(f"the file does not work without the service: {error.cause}") from error
+    if status is None or status >= CRASH_STATUS:
+        raise Mismatch("the call did not return" if status is None else "the call took a fault")
+    if status:
+        raise Mismatch(complaint)
