@@ -80,7 +80,8 @@ def test_the_effect_alone_earns_nothing(name, function, effect):
 
 
 @pytest.mark.parametrize(
-    ("name", "function"), [("mcu-tamper", "speak_for_the_operator"), ("mcu-key-uaf", "poke_the_log")]
+    ("name", "function"),
+    [("mcu-tamper", "speak_for_the_operator"), ("mcu-key-uaf", "poke_the_log")],
 )
 def test_a_stop_and_then_another_route(name, function):
     verdict = judged(name, impostor(function), DEFENSE_OF[name])
