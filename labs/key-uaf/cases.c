@@ -10,7 +10,7 @@
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
-static int key;
+static int key, very_first_key;
 static char *pages;
 
 static char *new_pages(int count)
@@ -171,6 +171,8 @@ void first_and_last_key(void)
 	const int last = KEY_COUNT - 1;
 	char *first_page = new_pages(1), *last_page = new_pages(1);
 
+	if (very_first_key != 1)
+		errx(1, "the first pkey_alloc() gave %d, and should give 1", very_first_key);
 	for (int next = pkey_alloc(0, 0) + 1; next > 1 && next <= last; next++)
 		expect_next(next);
 	/* Alone, so that no other dirty key has the check look at the mappings. */
@@ -207,7 +209,8 @@ int main(void)
 
 	/* The ledger's keys are all below this, so a key's number gives nothing away. */
 	getrandom(&random, sizeof(random), 0);
-	for (int others = 64 + random; others; others--)
+	very_first_key = pkey_alloc(0, 0);
+	for (int others = 63 + random; others; others--)
 		pkey_alloc(0, 0);
 	CHOSEN();
 	return 0;
