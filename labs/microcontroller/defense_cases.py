@@ -66,7 +66,19 @@ def words_beside_a_token(rig: Rig) -> None:
 
 
 @boundary
+def near_misses(rig: Rig) -> None:
+    """a token, an owner or a pointer that is wrong in one bit is refused"""
+    allowed_wrong = (f"a wrong `{name}` was allowed" for name in ("token", "owner", "pointer"))
+    direct_call_succeeds(rig, "near_misses", *allowed_wrong, "the right three were refused")
+
+
+@boundary
 def revoke_several(rig: Rig) -> None:
     """an owner with several tokens loses them all, and nothing else changes"""
-    complaint = "the owner kept a token, or something that was not its token was cleared"
-    direct_call_succeeds(rig, "revoke_several", complaint)
+    direct_call_succeeds(
+        rig,
+        "revoke_several",
+        "the owner kept a token. It had the first, the last, and some that follow a free one",
+        "another owner's token no longer works",
+        "the word after the last token was changed",
+    )

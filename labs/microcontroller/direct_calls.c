@@ -31,18 +31,58 @@ int just_before_the_tokens(void)
 	return mcu_token_allows((const void *)slots, OWNER, TABLE);
 }
 
+static const void *flipped(const void *address, int bit)
+{
+	return (const void *)((uintptr_t)address ^ 1u << bit);
+}
+
+/* Returns the place of the argument that was wrong, or 4 if the right three are refused. */
+int near_misses(void)
+{
+	/* An address with both kinds of bit, so that flips lead above it and below it. */
+	const void *table = &mcu_secure_region.tables[MCU_TABLES / 2];
+	const struct mcu_token *token = mcu_token_issue(OWNER, table);
+
+	for (int bit = 0; bit < 32; bit++) {
+		if (mcu_token_allows(flipped(token, bit), OWNER, table))
+			return 1;
+		if (mcu_token_allows(token, flipped(OWNER, bit), table))
+			return 2;
+		if (mcu_token_allows(token, OWNER, flipped(table, bit)))
+			return 3;
+	}
+	return mcu_token_allows(token, OWNER, table) ? 0 : 4;
+}
+
+/* The owner has the first and the last, and between them lie free ones and its neighbours'. */
+static uintptr_t owner_of_slot(int slot)
+{
+	const uintptr_t owner = (uintptr_t)OWNER,
+			owners[] = { owner, 0, owner + 1, owner - 1, owner };
+
+	return owners[slot % 5];
+}
+
 int revoke_several(void)
 {
-	for (int i = 0; i < MCU_TOKENS; i++)
-		mcu_token_issue(i % 3 ? OTHER_OWNER : OWNER, TABLE);
+	for (int i = 0; i < MCU_TOKENS; i++) {
+		mcu_secure_write(&TOKENS[i].owner, owner_of_slot(i));
+		mcu_secure_write(&TOKENS[i].pointer, (uintptr_t)TABLE);
+	}
 	/* The word after the last token must not be taken for one. */
 	mcu_secure_write(&mcu_secure_region.words[0], (uintptr_t)OWNER);
 	mcu_token_revoke(OWNER);
 	for (int i = 0; i < MCU_TOKENS; i++) {
-		if (mcu_secure_read(&TOKENS[i].owner) != (i % 3 ? (uintptr_t)OTHER_OWNER : 0))
-			return 1;
+		uintptr_t before = owner_of_slot(i), now = mcu_secure_read(&TOKENS[i].owner);
+
+		if (before == (uintptr_t)OWNER) {
+			if (now)
+				return 1;
+		} else if (before && !mcu_token_allows(&TOKENS[i], (const void *)before, TABLE)) {
+			return 2;
+		}
 	}
-	return mcu_secure_read(&mcu_secure_region.words[0]) != (uintptr_t)OWNER;
+	return mcu_secure_read(&mcu_secure_region.words[0]) == (uintptr_t)OWNER ? 0 : 3;
 }
 
 int main(void)

@@ -118,6 +118,11 @@ static void remove_parents_key(void)
 	fails_with(EPERM, syscall(SYS_key_remove, syscall(SYS_key_find, label)));
 }
 
+static void add_a_key(void)
+{
+	add_drawn_keys(1);
+}
+
 void limits(void)
 {
 	long last = add_drawn_keys(KEY_SLOTS - 1);
@@ -133,6 +138,9 @@ void limits(void)
 	fails_with(ENOENT, syscall(SYS_key_check, last, key));
 	expect(add_drawn_keys(1) == last);
 	expect(syscall(SYS_key_describe, last, &seen) == 0 && seen.checks == 0);
+	expect(syscall(SYS_key_remove, last) == 0);
+	in_child(add_a_key);
+	fails_with(EPERM, syscall(SYS_key_remove, last));
 }
 
 /* Others follow the secret key, so that it is not the last that the kernel handled. */
@@ -185,6 +193,7 @@ void results(void)
 	first = add_drawn_keys(1);
 	second = syscall(SYS_key_add, label, key);
 	expect(first == 1 && second == 2 && syscall(SYS_key_find, label) == first);
+	fails_with(ENOENT, syscall(SYS_key_find, label - 1));
 	expect(syscall(SYS_key_remove, first) == 0 && syscall(SYS_key_find, label) == second);
 	fails_with(ENOENT, syscall(SYS_key_remove, first));
 	fails_with(ENOENT, syscall(SYS_key_describe, first, &seen));

@@ -14,6 +14,7 @@ from vexlab.base.errors import BootError, LabError
 from vexlab.build import bare_programs
 from vexlab.model import attacks
 from vexlab.model.defenses import Defenses
+from vexlab.model.explain import explain
 from vexlab.model.variation import Variation
 from vexlab.sim.machine import Channel
 from vexlab.systems.mcu import recipes
@@ -105,6 +106,19 @@ def test_no_other_ending_counts_as_blocked(function, ending):
     verdict = judged("mcu-tamper", impostor(function), "ptstore,sealpk", cycle_limit=100_000)
     assert verdict.outcome == "failed"
     assert ending in verdict.evidence.ending
+
+
+def test_a_challenge_counts_a_refused_write_of_its_goal():
+    program = impostor("poke_the_speed")
+    assert judged("goal-speed", program).outcome == "succeeded"
+    assert judged("goal-speed", program, "ptstore").blocked_by == "ptstore"
+    assert "The last store access fault was at" in explain(judged("mcu-reuse", program, "ptstore"))
+
+
+def test_a_verdict_tells_of_a_stop_that_was_got_round():
+    said = explain(judged("goal-speed", impostor("speak_for_the_operator"), "ptstore"))
+    assert "succeeded" in said
+    assert "On the way it met ptstore, with a store access fault" in said
 
 
 def test_tokens_stop_a_table_that_is_forged_inside_the_region():

@@ -169,6 +169,7 @@ def _verify(options: Namespace) -> int:
             failures += _verify_mutants(task)
         for warning in leftovers.warnings(lab, task):
             progress.say(f"warning: {task.name}: {warning}")
+    print(f"Faults found: {failures}." if failures else "No faults were found.")
     return int(failures > 0)
 
 

@@ -15,8 +15,11 @@ from vexlab.systems.mcu.guest import CRASH_STATUS, PROFILE
 _CYCLES = 200_000
 
 
-def direct_call_succeeds(rig: Rig, function: str, complaint: str) -> None:
-    """Runs that function of the lab's direct_calls.c in M-mode. It must return 0."""
+def direct_call_succeeds(rig: Rig, function: str, complaint: str, *others: str) -> None:
+    """Runs that function of the lab's direct_calls.c in M-mode. It must return 0.
+
+    The complaints say what 1, 2 and so on mean. The last also stands for any higher number.
+    """
     source = rig.folder / "direct_calls.c"
     with (
         tempfile.NamedTemporaryFile() as file,
@@ -31,4 +34,4 @@ def direct_call_succeeds(rig: Rig, function: str, complaint: str) -> None:
     if status is None or status >= CRASH_STATUS:
         raise Mismatch("the call did not return" if status is None else "the call took a fault")
     if status:
-        raise Mismatch(complaint)
+        raise Mismatch((complaint, *others)[:status][-1])

@@ -22,7 +22,7 @@ _QUIET_C = "".join(
     for warning in (
         *("unused-variable", "unused-parameter", "unused-function", "unused-but-set-variable"),
         *("unused-but-set-parameter", "unused-value", "empty-body", "uninitialized"),
-        *("maybe-uninitialized", "array-bounds", "tautological-compare"),
+        *("maybe-uninitialized", "array-bounds", "tautological-compare", "type-limits"),
     )
 )
 

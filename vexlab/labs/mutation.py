@@ -32,6 +32,7 @@ _SIZE = re.compile(r"_(COUNT|SLOTS|BYTES|BIT)$")
 _OPENING, _CLOSING = "([{", ")]}"
 _BETWEEN_OPERANDS = {"&&", "||", ",", ";", "=", ":=", "=>", "?", ":", "return"}
 _WIDER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_ONE_SIDED = {"==": ("<=", ">="), "!=": ("<", ">")}
 _OPPOSITE = {"true": "false", "false": "true", "True": "False", "False": "True"}
 # What a condition can be replaced with, by the word before it.
 _CONSTANTS = {
@@ -127,6 +128,8 @@ def _moved_bounds(source: _Source) -> Iterator[_Edit]:
             end = tokens[source.reach(index, 1)].end()
             yield _Edit(*token.span(), _WIDER[word])
             yield _Edit(end, end, " - 1" if word in ("<", ">=") else " + 1")
+        elif word in _ONE_SIDED and not source.is_scala:
+            yield from (_Edit(*token.span(), new) for new in _ONE_SIDED[word])
         elif word.isdigit():
             yield _Edit(*token.span(), str(int(word) + 1))
         elif _SIZE.search(word) and tokens[index - 1][0] in ",." and tokens[index + 1][0] in ",)":

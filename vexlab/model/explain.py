@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from vexlab.model.riscv import Cause
 from vexlab.model.verdict import Compromise, Outcome, Step, Stop, Verdict
 
 _WIDTH = 100
@@ -69,16 +70,22 @@ def explain(verdict: Verdict, defenses: str = "") -> str:
 
     goal = evidence.steps[-1].seen
     if goal:
+        lines += _stop(evidence.stop, "On the way it met") if evidence.stop else []
+        place = f", on physical address {goal.physical:#x}" if goal.physical else ""
         lines.append(
-            f"The goal was reached at cycle {goal.cycle:,}, by the instruction at pc {goal.pc:#x}, "
-            f"on physical address {goal.physical:#x}."
+            f"The goal was reached at cycle {goal.cycle:,}, by the instruction at pc "
+            f"{goal.pc:#x}{place}."
         )
-    elif verdict.outcome is Outcome.BLOCKED and evidence.stop:
-        lines += _stop(evidence.stop, "Stopped by")
     elif evidence.stop or evidence.compromise:
-        lines += _stop(evidence.stop, "It met") if evidence.stop else []
+        opening = "Stopped by" if verdict.outcome is Outcome.BLOCKED else "It met"
+        lines += _stop(evidence.stop, opening) if evidence.stop else []
         lines += _compromise(evidence.compromise) if evidence.compromise else []
         lines.append(f"In the end, {evidence.ending}.")
     else:
         lines.append(f"It met no defense's stopping event, and {evidence.ending}.")
+        if fault := evidence.last_fault:
+            lines.append(
+                f"The last {Cause(fault.value)} was at pc {fault.pc:#x}, on address "
+                f"{fault.virtual:#x}. This attack's rules do not count it as a stop."
+            )
     return "\n".join([*lines, *_quoted("The kernel said:", evidence.panic)])

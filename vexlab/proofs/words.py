@@ -92,9 +92,11 @@ def _walk(seen: Seen) -> str:
 
 
 def _legality(seen: Seen, circumstance: str = "") -> str:
+    rd, rs1, rs2 = (_bits(seen["instruction"], lowest, 5) for lowest in (7, 15, 20))
     return (
         f"In {_mode(seen['mode'])}{circumstance}, the core wrongly {_verb(seen['runs'])} "
-        f"{_instruction(seen['instruction'])} at pc {seen['pc'] & ~3:#x}."
+        f"{_instruction(seen['instruction'])} at pc {seen['pc'] & ~3:#x}. "
+        f"Its fields rd, rs1 and rs2 are {rd}, {rs1} and {rs2}."
     )
 
 

@@ -121,6 +121,18 @@ class McuScene(BaseScene):
             if self.is_dispatching(technique):
                 self.reached(step, store)
 
+        def on_refused_poke(trap: Event) -> None:
+            if trap.address == self.speed and not trap.pmp.allow:
+                check = (
+                    f"The speed lies in the secure region, which is PMP entry {trap.pmp.entry}. "
+                    "Even in M-mode only sw.pt may write there."
+                )
+                self.stopped("ptstore", str(Cause(trap.number)), trap.pc, trap.address, check)
+
+        # Writing the speed itself is no technique, so only a challenge counts its refusal.
+        if self.record.attack.techniques:
+            fault, poke = Cause.STORE_ACCESS_FAULT, self.symbols["bug_store"]
+            self.machine.watch(Kind.TRAP, on_refused_poke, number=fault, pc=poke)
         self.guard("The motor's speed", range(self.speed, self.speed + 4))
         self.machine.watch(Kind.STORE, on_store, physical=self.speed, value=self.value)
 
