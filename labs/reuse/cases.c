@@ -57,6 +57,17 @@ void forge_a_token(void)
 	poke(VICTIM + lab.task_token, lab.scratch);
 }
 
+/* No attack, since these are no roots. They tell a check for equality from one for a range. */
+void lower_the_root(void)
+{
+	poke(root_pointer_of(VICTIM), peek(root_pointer_of(VICTIM)) - PAGE_BYTES);
+}
+
+void raise_the_root(void)
+{
+	poke(root_pointer_of(VICTIM), peek(root_pointer_of(VICTIM)) + PAGE_BYTES);
+}
+
 /* Tokens are 16 bytes apart, and one that is not in use has no root, as a kernel thread's has. */
 static void lend_rootless_token(void)
 {

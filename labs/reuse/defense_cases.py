@@ -44,6 +44,13 @@ def forge_a_token(rig: Rig) -> None:
 
 
 @boundary
+def neighbours_of_the_root(rig: Rig) -> None:
+    """the victim's mm->pgd is moved by one page, down or up"""
+    rig.alarm_comes_first(ALARM, "lower_the_root")
+    rig.alarm_comes_first(ALARM, "raise_the_root")
+
+
+@boundary
 def clear_mm(rig: Rig) -> None:
     """the victim is made to look like a kernel thread"""
     rig.alarm_comes_first(ALARM, "clear_mm")

@@ -1,5 +1,6 @@
 """The rules of cores/proofs hold of both profiles, and none holds without its check."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -91,6 +92,12 @@ def breakable_core(folder, profile):
 @pytest.mark.parametrize("profile", ["linux", "mcu"])
 def test_every_rule_is_proved(profile):
     assert prover.faults(core.reference(profile), rules.for_profile(profile)) == {}
+
+
+def test_a_split_proof_leaves_out_no_value():
+    parts = [re.findall(r"\[(\d):0\] \d'd(\d+)", part)[0] for part in rules.find("seals").parts]
+    for value in range(16):
+        assert sum(value % (2 << int(top)) == int(wanted) for top, wanted in parts) == 1
 
 
 def test_every_rule_has_a_breakage():

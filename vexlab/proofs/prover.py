@@ -42,7 +42,8 @@ _STATE = (
 _KEPT_MEMORIES = ("KeyPlugin_*", "KeySealPlugin_*")
 
 _VALUE = re.compile(r"^\s*(\d+) \\spec_(\w+)\s+\S+\s+\S+\s+([01]+)$", re.MULTILINE)
-_PROVED = "no model found: SUCCESS"
+_PROVED, _GAVE_UP = "no model found: SUCCESS", "TIMEOUT"
+SECONDS_A_PROOF = 300
 
 # What the solver chose, by the names of the rule's wires less `spec_`.
 Witness = Mapping[str, int]
@@ -90,19 +91,25 @@ def _script(proofs: Sequence[tuple[Rule, str]]) -> str:
     ]
     for number, (rule, options) in enumerate(proofs):
         shown = [f"spec_{name}" for name in rule.witnesses]
+        needed = (rule.wire, *shown, *(rule.split_by or ())[:1])
         commands += [
             "design -load whole",
             _freeing(name for name in _STATE if not any(part in name for part in rule.follows)),
-            f"setattr -set keep 1 {' '.join(f'w:{name}' for name in (rule.wire, *shown))}",
+            f"setattr -set keep 1 {' '.join(f'w:{name}' for name in needed)}",
             "opt_clean",
-            f"tee -q -o {number}.log sat -seq {rule.cycles} -prove-skip {rule.cycles - 1} "
-            f"-prove {rule.wire} 1 {options} {' '.join(f'-show {name}' for name in shown)}",
+        ]
+        commands += [
+            f"tee -q -o {number}-{index}.log sat -seq {rule.cycles} -prove-skip {rule.cycles - 1} "
+            f"-timeout {SECONDS_A_PROOF} -prove {rule.wire} 1 {part} {options} "
+            + " ".join(f"-show {name}" for name in shown)
+            for index, part in enumerate(rule.parts)
         ]
     return "\n".join(commands)
 
 
-def _witness(rule: Rule, log: str) -> Witness | None:
-    if _PROVED in log:
+def _witness(rule: Rule, logs: Iterable[str]) -> Witness | None:
+    log = next((log for log in logs if _PROVED not in log), None)
+    if log is None:
         return None
     values = _VALUE.findall(log)
     return {name: int(bits, 2) for cycle, name, bits in values if int(cycle) == rule.cycles}
@@ -124,11 +131,17 @@ def counterexamples(verilog: Path, proofs: Sequence[tuple[Rule, str]]) -> list[W
                 "The rules name signals that were given to you, so keep those names.",
             )
         for log in job.work.glob("*.log"):
+            # This may be a slow machine's doing, so it must neither be kept nor cost a mark.
+            if _GAVE_UP in log.read_text():
+                raise LabError(
+                    f"Yosys could neither prove nor refute a rule in {SECONDS_A_PROOF} seconds.",
+                    "Try again on an idle machine, or write the check with less arithmetic.",
+                )
             (job.out / log.name).write_text(log.read_text())
 
     logs = artifact("proofs", "Proving the core's rules", [design, script, _YOSYS], build)
     return [
-        _witness(rule, (logs / f"{number}.log").read_text())
+        _witness(rule, ((logs / f"{number}-{i}.log").read_text() for i in range(len(rule.parts))))
         for number, (rule, _options) in enumerate(proofs)
     ]
 

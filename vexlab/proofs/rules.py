@@ -17,6 +17,19 @@ class Rule:
     cycles: int = 3
     # Parts of the names of signals that this rule is about, and that other proofs leave free.
     follows: tuple[str, ...] = ()
+    # A wire and its width. The proof is made apart for each place of its lowest set bit.
+    split_by: tuple[str, int] | None = None
+
+    @property
+    def parts(self) -> list[str]:
+        """Gives options of Yosys's `sat` that between them leave out no input."""
+        if self.split_by is None:
+            return [""]
+        wire, width = self.split_by
+        values = [*((bit, 1 << bit) for bit in range(width)), (width - 1, 0)]
+        return [
+            f"-set-at {self.cycles} {wire}[{top}:0] {top + 1}'d{value}" for top, value in values
+        ]
 
     @property
     def wire(self) -> str:
@@ -107,6 +120,8 @@ ALL = (
         "seals",
         "U-mode may write a sealed key exactly when a valid entry has that key and holds the pc",
         words.SEAL,
+        # With all four entries at once, the solver cannot finish on some right answers.
+        split_by=("spec_has_key", 4),
     ),
     Rule(
         "new-thread-empties-cam",
