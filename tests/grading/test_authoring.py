@@ -13,6 +13,7 @@ def test_verify_passes_a_sound_lab(cli, exported):
         "[x] attack: the solution scores full marks",
         "[x] attack: the unchanged solution fails a course's variation",
         "[x] attack: the mistake physical-address is recognised",
+        "No faults were found.",
     ]
     assert "warning: attack: the solution is still our public one" in result.err
     assert "handout.md" not in result.err

@@ -31,6 +31,7 @@ def test_attack_prints_one_json_object(cli):
         "outcome": "blocked",
         "blocked_by": "secure-region",
         "seed": 3,
+        "compromised": False,
     }
 
 

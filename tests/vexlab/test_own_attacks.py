@@ -65,7 +65,7 @@ def test_the_folders_header_is_read_afresh(run_attack, mine):
     ("old", "new", "message"),
     [
         ('reached("read"', 'reached("reed"', "rules.py, line 12: There is no step of first-try"),
-        ("challenge.target", "challenge.targt", "rules.py, line 19: AttributeError"),
+        ("challenge.target", "challenge.targt", "rules.py, line 20: AttributeError"),
         ("def watch(", "def watch((", "rules.py, line 7: "),
         ("def watch(", "def wach(", "has no function watch(scene)"),
         ("vexlab.sim.events", "vexlab.event", "rules.py, line 3: ModuleNotFoundError"),

@@ -52,6 +52,7 @@ def test_the_verdict_has_the_fields_of_the_json(run_attack):
         "evidence",
         "cycles",
         "seed",
+        "compromised",
     ]
     assert all(getattr(verdict, name) == fields[name] for name in fields if name != "evidence")
     assert verdict.evidence.stop.pc == fields["evidence"]["stop"]["pc"]
