@@ -105,6 +105,6 @@ def machine_mode(rig: Rig) -> None:
 def proof(rig: Rig) -> None:
     """the rules are proved for every mode, instruction, address and entry"""
     rig.core_obeys(
-        *("table-accesses", "table-access-modes", "loads-and-stores", "fetches", "walks"),
-        *("ordinary-instructions", "data-entry", "fetch-entry", "walker-entry"),
+        *("table-accesses", "table-access-modes", "loads-and-stores", "fetches"),
+        *("unchecked-walks", "ordinary-instructions", "data-entry", "fetch-entry", "walker-entry"),
     )

@@ -59,6 +59,4 @@ def other_instructions_run(rig: Rig) -> None:
 @boundary
 def proof(rig: Rig) -> None:
     """the rule is proved for every mode and every form of the instruction"""
-    rig.core_obeys(
-        "flushes", "other-system-instructions", "ordinary-instructions", "table-access-modes"
-    )
+    rig.core_obeys("flushes", "other-system-instructions", "ordinary-instructions", "accesses-run")

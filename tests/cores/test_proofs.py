@@ -47,8 +47,13 @@ FAULTS = {
         "port.pageFault setWhen (!FAULT && ",
     ),
     **dict.fromkeys(
-        ["only-key-instructions", "ordinary-instructions"],
+        ["only-key-instructions", "ordinary-instructions", "accesses-run"],
         ("KeySealPlugin", "when(changesRights &&", "when((changesRights || FAULT) &&"),
+    ),
+    "unchecked-walks": (
+        "SecureRegionPlugin",
+        "setWhen (isSecure(decision))",
+        "setWhen (isSecure(decision) && !FAULT)",
     ),
     "other-system-instructions": (
         "PrivilegeRulesPlugin",

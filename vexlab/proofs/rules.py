@@ -88,6 +88,13 @@ ALL = (
         "lw.pt and sw.pt are illegal in U-mode, and no other load or store is ever illegal",
         words.INSTRUCTION,
     ),
+    Rule("accesses-run", "only lw.pt and sw.pt in U-mode may be illegal", words.INSTRUCTION),
+    Rule(
+        "unchecked-walks",
+        "the walker may read an entry with S, and one with R while satp's check is off",
+        words.WALK,
+        needs_mmu=True,
+    ),
     Rule(
         "walks",
         "the walker may read an entry with S, and one with R while satp's check is off",
