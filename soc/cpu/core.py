@@ -53,6 +53,9 @@ class VexlabCpu(CPU):
         # An answer can stall the whole pipeline, and an FPGA has no time to decode it first.
         self.registers_answers = True
         self.memory_buses: list[wishbone.Interface] = []
+        # LiteX copies sources into the project before it finalizes the SoC, so this cannot wait.
+        if VexlabCpu.verilog_of:
+            platform.add_source(str(VexlabCpu.verilog_of(variant)), copy=True)
 
     @property
     def gcc_flags(self) -> str:
@@ -83,8 +86,6 @@ class VexlabCpu(CPU):
         }
 
     def do_finalize(self) -> None:
-        if VexlabCpu.verilog_of:
-            self.platform.add_source(str(VexlabCpu.verilog_of(self.variant)), copy=True)
         bus = self._soc_bus()
         # Stores to main RAM are not waited for. With none, no masked address equals the base.
         ram = bus.regions.get("main_ram")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from vexlab.base.paths import cache_root
 from vexlab.boards import catalog, project
 from vexlab.build import soc
 from vexlab.build.cache import artifact
@@ -57,6 +58,8 @@ def test_the_core_goes_into_another_design(profile):
     gateware = generated(profile, OWN_DESIGN, profile) / "gateware"
     assert re.search(r"^VexRiscv core\(", (gateware / "mine.v").read_text(), re.MULTILINE)
     assert "read_verilog VexRiscv.v" in (gateware / "mine.ys").read_text()
+    assert "module VexRiscv " in (gateware / "VexRiscv.v").read_text()
+    assert not [file for file in gateware.iterdir() if str(cache_root()) in file.read_text()]
 
 
 @pytest.mark.full
@@ -76,6 +79,15 @@ def test_a_board_meets_timing(cli, name, profile, mhz):
     assert float(re.search(r"^Fmax +([\d.]+) MHz", result.out, re.MULTILINE)[1]) >= mhz
     bitstream = Path(re.search(r"^bitstream +(.+)", result.out, re.MULTILINE)[1])
     assert b"Part: LFE5U-25F" in bitstream.read_bytes()[:64]
+
+
+@pytest.mark.full
+def test_the_smallest_ulx3s_holds_linux(cli):
+    result = cli("build", "--board", "ulx3s", "--device", "12F")
+    assert result.returncode == 0, result.err
+    assert "LFE5U-12F, linux profile" in result.out
+    bitstream = Path(re.search(r"^bitstream +(.+)", result.out, re.MULTILINE)[1])
+    assert b"Part: LFE5U-12F" in bitstream.read_bytes()[:64]
 
 
 @pytest.mark.full

@@ -67,7 +67,7 @@ def opened(name: str, wait_seconds: float = 0, patience: float = ANSWER_SECONDS)
         raise LabError(
             f"Cannot open the serial port {name}: {error}",
             "Name the board's port with --port, leave any other console on it, "
-            "and join the group that owns it (dialout on Debian).",
+            "and join the group that owns it: plugdev with vexlab's udev rules, or else dialout.",
         ) from error
     with port:
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from vexlab.base import progress
 from vexlab.base.errors import LabError
 from vexlab.boards import line, serial_boot, terminal
-from vexlab.model.board import Board
+from vexlab.model.board import UDEV_RULES, Board
 from vexlab.systems.interface import BoardImage
 
 
@@ -19,8 +19,8 @@ def program(board: Board, file: Path) -> None:
     if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
         raise LabError(
             f"openFPGALoader could not program the {board.title}.",
-            "Check the cable and your right to use USB devices. docs/boards.md has each board's "
-            "steps.",
+            f"Check the cable, that {UDEV_RULES} is copied to /etc/udev/rules.d, and that you are "
+            "in the group plugdev. docs/boards.md has each board's steps.",
         )
 
 

@@ -52,9 +52,8 @@ def run_litex(job: Job, verilog: Path, *arguments: object) -> None:
 
     generated, kept = job.work / "gateware", job.out / "gateware"
     kept.mkdir()
-    shutil.copy(verilog, kept)
     for file in generated.iterdir():
-        text = file.read_text().replace(f"{generated}/", "").replace(str(verilog), verilog.name)
+        text = file.read_text().replace(f"{generated}/", "")
         (kept / file.name).write_text(_DATED_COMMENT.sub("//", text))
     shutil.copy(job.work / "csr.json", job.out)
 

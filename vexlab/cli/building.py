@@ -114,7 +114,7 @@ def add_commands(commands: Commands) -> None:
     build = commands.add("build", _build, "build for the simulator or an FPGA board", "--defenses")
     group = build.add_argument_group("for an FPGA board")
     group.add_argument("--board", metavar="NAME", help=", ".join(all_boards()))
-    group.add_argument("--device", help="the board's FPGA (default: its smallest)")
+    group.add_argument("--device", help="the board's FPGA (default: the first in docs/boards.md)")
     group.add_argument(
         "--profile", choices=catalog.PROFILES, help="(default: linux if the board has the RAM)"
     )

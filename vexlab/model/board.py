@@ -9,6 +9,7 @@ from vexlab.base.paths import SOURCES
 from vexlab.model.manifests import Count, Manifest, Table
 
 FOLDER = SOURCES / "soc/boards"
+UDEV_RULES = FOLDER / "70-vexlab.rules"
 
 
 class _DescribedBoard(Table, frozen=True):
