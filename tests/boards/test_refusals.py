@@ -1,16 +1,17 @@
 """What `vexlab build --board` and `vexlab send` refuse, and how nextpnr's log is read."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
-from vexlab.base import prerequisites
+from vexlab.base import installation, prerequisites
 from vexlab.base.errors import LabError
 from vexlab.boards import bitstream, catalog, flow, images, project
 from vexlab.boards.fpga_tools import FAMILIES
 from vexlab.cli import main
-from vexlab.model.board import all_boards
+from vexlab.model.board import UDEV_RULES, all_boards
 from vexlab.systems.interface import BoardImage
 
 RAM = 0x4000_0000
@@ -20,7 +21,7 @@ RAM = 0x4000_0000
     ("arguments", "message"),
     [
         ("build --board ulx3", "Did you mean ulx3s?"),
-        ("build --board ulx3s --device 12F", "LFE5U-25F, LFE5U-45F, LFE5U-85F"),
+        ("build --board ulx3s --device 9F", "LFE5U-25F, LFE5U-12F, LFE5U-45F, LFE5U-85F"),
         (
             "build --board colorlight-i5 --profile linux",
             "32 MiB of RAM, and the Colorlight i5 has 8",
@@ -116,7 +117,7 @@ def test_setup_gives_python_packages_to_pip(monkeypatch, tmp_path):
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setenv("VEXLAB_TARBALLS", str(tmp_path))
-    prerequisites.setup([prerequisites.PythonNeed("litedram", "", "drives their RAM", "0.1")])
+    installation.setup([prerequisites.PythonNeed("litedram", "", "drives their RAM", "0.1")])
     assert (tmp_path / "call").read_text() == "-m pip install --quiet litedram==0.1\n"
 
 
@@ -125,6 +126,17 @@ def test_the_programmer_knows_every_board():
         option: subprocess.check_output(["openFPGALoader", listing], text=True).split()
         for option, listing in (("--board", "--list-boards"), ("--cable", "--list-cables"))
     }
+    usage = subprocess.check_output(["openFPGALoader", "--help"], text=True)
     for board in all_boards().values():
-        option, name = board.programmer
+        option, name, *more = board.programmer
         assert name in known[option]
+        assert all(f"{flag} " in usage for flag in more[::2])
+
+
+def test_the_icesugars_probe_is_named_and_has_a_udev_rule():
+    options = all_boards()["icesugar-pro"].programmer
+    assert options == ["--cable", "cmsisdap", "--vid", "0x1d50", "--pid", "0x602b"]
+    rules = UDEV_RULES.read_text()
+    devices = re.findall(r'idVendor}=="(\w+)", ATTRS{idProduct}=="(\w+)"', rules)
+    assert {("1d50", "602b"), ("1209", "5af0")} <= set(devices)
+    assert 'GROUP="plugdev"' in rules

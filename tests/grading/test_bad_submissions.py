@@ -42,15 +42,19 @@ def test_each_affects_only_its_own_row(exported, solution, tmp_path):
     files = {f"{who}/attack.c": text for who, (text, _reason) in zeros.items()}
     files |= {f"{who}.zip": packed for who, (packed, _reason) in refusals.items()}
     files |= {"good.tar": tarred({"quick/attack.c": solution.encode()}), "stranger.zip": b""}
+    files["utf16/attack.c"] = solution.encode("utf-16")
     write(course.folder / "in", files)
     (course.folder / "in/link").mkdir()
     (course.folder / "in/link/attack.c").symlink_to(secret)
-    names = dict.fromkeys([*zeros, *refusals, "link"], "") | {"good": FORMULA, "../up": MARKUP}
+    names = dict.fromkeys([*zeros, *refusals, "link", "utf16"], "") | {
+        "good": FORMULA,
+        "../up": MARKUP,
+    }
     roster = "".join(f"{who},{name}\n" for who, name in names.items())
     write(course.folder, {"roster.csv": f"id,name\n{roster}"})
 
     rows = graded(course)
-    assert rows["good"].score == 10
+    assert rows["good"].score == rows["utf16"].score == 10
     for who, (_text, reason) in zeros.items():
         assert (rows[who].status, rows[who].score) == (Status.GRADED, 0), rows[who].reason
         assert reason in rows[who].reason

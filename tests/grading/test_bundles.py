@@ -2,6 +2,7 @@
 
 import io
 import json
+import posixpath
 import re
 import zipfile
 
@@ -156,4 +157,17 @@ def test_every_check_runs_from_it(whole_course, lab, tmp_path):
         assert task.kind != "attack" or not is_complete(task, task.reference.read_text())
     # A student's cache starts empty, and could not build these without the solutions.
     asked_for = {name.rpartition("-")[0] for name in (tmp_path / "journal").read_text().split()}
-    assert not asked_for & {"linux", "opensbi", "rootfs", "runtime"}
+    assert not asked_for & {"linux", "linux-source", "opensbi", "rootfs", "runtime"}
+
+
+def test_its_manual_links_only_to_what_it_holds(exported):
+    files = files_in(exported.bundle_file("quick").read_bytes())
+    pages = {name: text.decode() for name, text in files.items() if re.search(r"/docs/.*md$", name)}
+    assert {"quick-bundle/docs/isa.md", "quick-bundle/docs/defenses/tokens.md"} <= pages.keys()
+    assert "quick-bundle/docs/teaching.md" not in pages
+    targets = {
+        posixpath.normpath(f"{name}/../{target}")
+        for name, page in pages.items()
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page)
+    }
+    assert "quick-bundle/docs/isa.md" in targets and targets <= files.keys()

@@ -1,4 +1,4 @@
-"""Grading as root with no bubblewrap, as an ordinary user with it, and with neither."""
+"""Grading as root and as an ordinary user, with bubblewrap and without it."""
 
 import json
 import os
@@ -12,7 +12,7 @@ import pytest
 from tests.grading import teaching
 from tests.grading.teaching import ROOT, run, write
 from vexlab.base.paths import cache_root
-from vexlab.grading import users
+from vexlab.grading import confinement, users
 from vexlab.grading.grader import Grader
 
 ORDINARY_UID = users.FIRST_UID - 1
@@ -22,6 +22,19 @@ INSTALLED_SOURCES = Path(sysconfig.get_path("purelib"), "vexlab/sources").resolv
 CLOSED_SOURCES = ["--perms", "700", "--tmpfs", INSTALLED_SOURCES] * INSTALLED_SOURCES.exists()
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become other users")
+needs_landlock = pytest.mark.skipif(not confinement.landlock_version(), reason="it has no Landlock")
+
+# Runs a command as on a kernel that lacks Landlock's first call.
+NO_LANDLOCK = [
+    sys.executable,
+    "-c",
+    """import ctypes, os, sys
+seccomp = ctypes.CDLL("libseccomp.so.2")
+seccomp.seccomp_init.restype = ctypes.c_void_p
+context = ctypes.c_void_p(seccomp.seccomp_init(0x7FFF0000))
+assert not seccomp.seccomp_rule_add(context, 0x50000 | 38, 444, 0) + seccomp.seccomp_load(context)
+os.execvp(sys.argv[1], sys.argv[1:])""",
+]
 
 
 def container(cache, top):
@@ -46,14 +59,22 @@ def give_to_the_ordinary_user(*folders):
 
 
 @needs_root
-@pytest.mark.parametrize("how", [NO_BUBBLEWRAP, AS_ORDINARY], ids=["separate-user", "not-root"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        pytest.param(NO_BUBBLEWRAP, id="separate-user"),
+        pytest.param([*NO_BUBBLEWRAP, *NO_LANDLOCK], id="separate-user-on-an-old-kernel"),
+        pytest.param(AS_ORDINARY, id="not-root"),
+        pytest.param([*NO_BUBBLEWRAP, *AS_ORDINARY], id="landlock", marks=needs_landlock),
+    ],
+)
 def test_the_sandbox_holds(tmp_path, how):
     cache, top = (write(tmp_path / name, {"empty": ""}) for name in ("cache", "top"))
     give_to_the_ordinary_user(top)
     tests = ("-m", "pytest", "-qx", "-p", "no:cacheprovider", "tests/grading/test_sandbox.py")
     result = run(*container(cache, top), *how, sys.executable, *tests)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert ("1 skipped" in result.stdout) == (how is NO_BUBBLEWRAP)
+    assert "skipped" not in result.stdout
 
 
 @pytest.fixture
@@ -62,10 +83,7 @@ def hosted(exported, solution, tmp_path):
     cache, top = tmp_path / "cache", tmp_path / "top"
     needs = Grader(exported.bundle_file("quick").read_bytes(), exported.limits).needs("attack")
     for name in {*needs["compile"], *needs["judge"]}:
-        if "-source-" in name:
-            write(cache / name, {".complete": ""})
-        else:
-            shutil.copytree(cache_root() / name, cache / name)
+        shutil.copytree(cache_root() / name, cache / name, symlinks=True)
     write(cache, {"from-a-checkout/attack.c": solution})
     teaching.gradescope_container(top, exported, "quick", {"attack.c": solution})
 
@@ -79,29 +97,37 @@ def hosted(exported, solution, tmp_path):
     return cache, top, grade
 
 
-@needs_root
-def test_a_separate_user_grades_and_reads_nothing_private(hosted):
-    _cache, top, grade = hosted
-    if CLOSED_SOURCES:
-        assert "Run `chmod go-rwx " in grade(*NO_BUBBLEWRAP)
-    assert grade(*NO_BUBBLEWRAP, *CLOSED_SOURCES).startswith("attack: 10 of 10")
-
+def assert_nothing_private_is_read(top, grade, *how):
     private = ["/mnt/top/source/grader.json", "/mnt/top/results/results.json"]
     private += ["/mnt/top/submission/attack.c", cache_root() / "from-a-checkout/attack.c"]
     reads = "".join(f'__asm__(".incbin \\"{path}\\"");\n' for path in private)
     write(top, {"submission/attack.c": reads + teaching.DOES_NOTHING})
-    assert grade(*NO_BUBBLEWRAP, *CLOSED_SOURCES).count("file not found") == len(private)
+    assert grade(*how).count("file not found") == len(private)
 
 
 @needs_root
-def test_an_ordinary_user_grades_with_bubblewrap_and_not_without(hosted):
+def test_a_separate_user_grades_and_reads_nothing_private(hosted):
+    _cache, top, grade = hosted
+    if CLOSED_SOURCES:
+        assert "Run `chmod go-rwx " in grade(*NO_BUBBLEWRAP, *NO_LANDLOCK)
+    how = (*NO_BUBBLEWRAP, *CLOSED_SOURCES, *NO_LANDLOCK)
+    assert grade(*how).startswith("attack: 10 of 10")
+    assert_nothing_private_is_read(top, grade, *how)
+
+
+@needs_root
+@needs_landlock
+def test_an_ordinary_user_grades_with_bubblewrap_or_landlock(hosted):
     cache, top, grade = hosted
     give_to_the_ordinary_user(cache, top)
-    assert "cannot be isolated" in grade(*NO_BUBBLEWRAP, *AS_ORDINARY)
+    assert "cannot be isolated" in grade(*NO_BUBBLEWRAP, *NO_LANDLOCK, *AS_ORDINARY)
     assert grade(*AS_ORDINARY).startswith("attack: 10 of 10")
+    assert grade(*NO_BUBBLEWRAP, *AS_ORDINARY).startswith("attack: 10 of 10")
+    assert_nothing_private_is_read(top, grade, *NO_BUBBLEWRAP, *AS_ORDINARY)
 
 
-def test_with_neither_grading_refuses(cli, course, solution, tmp_path):
+@needs_root
+def test_with_no_sandbox_grading_refuses(cli, course, solution, tmp_path):
     for program in ("bwrap", "setpriv"):
         write(tmp_path, {f"bin/{program}": "#!/bin/sh\nexit 1\n"})
         (tmp_path / "bin" / program).chmod(0o755)

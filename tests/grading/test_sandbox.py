@@ -1,6 +1,9 @@
 """The sandbox by itself. test_containers.py runs this file again under the other kinds of user."""
 
+import os
+import re
 import socket
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -46,11 +49,43 @@ def test_it_writes_only_its_scratch(top):
 
 
 def test_it_has_no_network(top):
-    if isinstance(isolation.choose(top), isolation.SeparateUser):
-        pytest.skip("a separate user isolates only files")
     with socket.create_server(("127.0.0.1", 0)) as ours:
         program = f"import socket; socket.create_connection({ours.getsockname()})"
-        assert "ConnectionRefusedError" in run(top, f'{sys.executable} -Sc "{program}"')[1]
+        said = run(top, f'{sys.executable} -Sc "{program}"')[1]
+    has_own_network = isinstance(isolation.choose(top), isolation.Bubblewrap)
+    assert ("ConnectionRefusedError" if has_own_network else "PermissionError") in said
+
+
+@pytest.mark.parametrize(
+    ("kind", "attempt"),
+    [
+        ("STREAM", "socket(AF_UNIX, SOCK_STREAM).connect(name)"),
+        ("DGRAM", "socketpair(AF_UNIX, SOCK_DGRAM)[0].sendto(b'1', name)"),
+    ],
+)
+def test_it_reaches_no_named_socket(top, kind, attempt):
+    name = f"\0{top}"
+    with socket.socket(socket.AF_UNIX, getattr(socket, f"SOCK_{kind}")) as ours:
+        ours.bind(name)
+        if kind == "STREAM":
+            ours.listen()
+        (top / "shown/try.py").write_text(f"from socket import *\nname = {name!r}\n{attempt}\n")
+        subprocess.run([sys.executable, top / "shown/try.py"], check=True)
+        status, said = run(top, f"{sys.executable} -S ../shown/try.py")
+    assert status == 1 and re.search("PermissionError|ConnectionRefusedError", said)
+
+
+def test_it_reads_nothing_through_the_graders_process(top):
+    with (top / "elsewhere/file").open() as held:
+        grader = f"/proc/{os.getpid()}"
+        ways = f"{grader}/fd/{held.fileno()} {grader}/root{top}/elsewhere/file {grader}/environ"
+        assert run(top, f"cat {ways} 2>/dev/null")[1] == ""
+
+
+def test_it_runs_under_a_services_hard_limits(top):
+    program = f"from tests.grading.test_sandbox import *; print(run(Path('{top}'), 'ulimit -f'))"
+    command = ["prlimit", "--fsize=512000", sys.executable, "-c", program]
+    assert subprocess.check_output(command, text=True) == "(0, '1000\\n')\n"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from vexlab.base.errors import LabError
-from vexlab.build.cache import Tool, artifact
+from vexlab.build.cache import Job, Tool, artifact, digest
 from vexlab.build.workbench import workbench
 
 # A build that says when it starts, and then waits for a file named `go` to appear.
@@ -141,3 +141,46 @@ def test_the_workbench_follows_its_changes_and_drops_a_killed_builds_files(tmp_p
     assert seen[0] == {"source": "ours", "extra": "ours"}
     assert seen[1] == seen[2] == {"source": "upstream", "good": "object"}
     assert (pristine / "source").read_text() == "upstream"
+
+
+def test_a_workbench_with_a_cut_object_starts_afresh(tmp_path):
+    pristine = tmp_path / "pristine"
+    pristine.mkdir()
+    found = []
+
+    def build(job):
+        with workbench(job, "test", pristine, {}) as tree:
+            found.append((tree / "object").exists())
+            (tree / "object").write_text("compiled")
+
+    for step in (1, 2):
+        artifact("bench", "Building", [step], build)
+    os.truncate(tmp_path / "cache/workbench-test/tree/object", 3)
+    artifact("bench", "Building", [3], build)
+    assert found == [False, True, False]
+
+
+def test_a_hash_does_not_depend_on_where_the_cache_is():
+    name = f"gcc-pass-{'0a' * 10}"
+    here, there = (digest([f"-fplugin={top}/{name}/pass.so"]) for top in ("/a", "/b c/d"))
+    assert here == there != digest([f"-fplugin=/a/{name}/other.so"])
+
+
+def test_pruning_removes_only_what_is_unused(cli, tmp_path):
+    def fill(job):
+        (job.out / "result").write_bytes(os.urandom(3_000_000))
+
+    old, new, unfinished, busy = (artifact("thing", "Making", [n], fill) for n in range(4))
+    others = tmp_path / "cache/notes"
+    others.mkdir()
+    os.utime(old / ".complete", (0, 0))
+    for folder in (unfinished, busy):
+        (folder / ".complete").unlink()
+
+    shown = cli("cache").out
+    assert "takes 12 MB" in shown and "would remove 3 folders (9 MB)" in shown
+    with Job("Holding", busy).holding(busy):
+        assert "now takes 6 MB" in cli("cache", "prune").out
+    assert set(filter(os.path.isdir, others.parent.iterdir())) == {new, busy, others}
+    assert "now takes 0 MB" in cli("cache", "prune", "--days", "0").out
+    assert others.exists()

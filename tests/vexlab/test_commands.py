@@ -11,7 +11,6 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from vexlab.base import prerequisites
 from vexlab.base.paths import SOURCES
 from vexlab.cli import main
 from vexlab.model import attacks
@@ -149,32 +148,3 @@ def test_shell_on_a_terminal(pytestconfig):
         assert process.wait(600) == 0
     finally:
         process.kill()
-
-
-def test_doctor_names_the_missing_package(cli, tmp_path):
-    assert cli("doctor").returncode == 0
-    bare_machine = os.environ | {"PATH": str(tmp_path)}
-    result = cli("doctor", env=bare_machine)
-    assert result.returncode == 1
-    assert re.search(r"dtc .*MISSING: package device-tree-compiler", result.out)
-    assert "vexlab setup" in cli("attack", "pt-tamper", env=bare_machine).err
-
-
-def test_setup_says_what_it_installs_and_uses_sudo(tmp_path, monkeypatch, capfd):
-    for name, script in {
-        "apt-get": "echo mirror",
-        "sudo": f'echo "$*" >> {tmp_path}/calls; /bin/cp /bin/true {tmp_path}/tool',
-    }.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(os, "geteuid", lambda: 1000)
-
-    prerequisites.setup(
-        [
-            prerequisites.Need("tool", "its-package", "does the work"),
-            prerequisites.Need("sudo", "sudo", "is here"),
-        ]
-    )
-    assert "will install its-package, which does the work" in capfd.readouterr().err
-    assert (tmp_path / "calls").read_text().endswith("--no-install-recommends its-package\n")

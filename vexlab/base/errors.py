@@ -8,9 +8,13 @@ class LabError(Exception):
     """Something that the user can put right. It says what went wrong and what to do about it."""
 
     def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(f"{cause}\n{remedy}")
+        super().__init__(f"{cause}\n{remedy}" if remedy else cause)
         self.cause = cause
         self.remedy = remedy
+
+
+class MachineError(LabError):
+    """The machine failed, as a full disk does. It must never count against a student's work."""
 
 
 class BootError(LabError):

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 PACKAGE = Path(__file__).resolve().parents[1]
 
 # A wheel carries the source folders inside the package; in a checkout they are beside it.
@@ -13,4 +11,7 @@ SOURCES = PACKAGE / "sources" if (PACKAGE / "sources").is_dir() else PACKAGE.par
 
 def cache_root() -> Path:
     """Gives the folder of the build cache, which VEXLAB_CACHE may name."""
+    # bootstrap.sh uses this package before pip has installed anything.
+    import platformdirs
+
     return Path(os.environ.get("VEXLAB_CACHE") or platformdirs.user_cache_path("vexlab")).resolve()

@@ -1,20 +1,26 @@
-"""Finds and installs the programs and packages that this machine needs for building."""
+"""The programs and packages that vexlab needs, and whether this machine has them."""
 
 import glob
 import os
 import platform
-import shlex
+import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib import metadata
 
-from vexlab.base import mirrors, prebuilt, progress
-from vexlab.base.errors import LabError
+from vexlab.base import prebuilt, private_tools
+from vexlab.base.errors import MachineError
 
-_HEADER_FOLDERS = ("/usr/include", "/usr/lib/gcc-cross/riscv64-linux-gnu/*/plugin/include")
+_HEADER_FOLDERS = ("usr/include", "usr/lib/gcc-cross/riscv64-linux-gnu/*/plugin/include")
+# The releases whose own packages vexlab works with, and the version of GCC in each.
+_DEBIAN_GCC = {"bookworm": 12, "trixie": 14}
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
 
 
 @dataclass(frozen=True)
@@ -23,11 +29,41 @@ class Need:
     program: str
     debian_package: str
     purpose: str
+    # The oldest and the newest version that will do. "14" as the newest allows 14.2 too.
+    versions: tuple[str, str] | None = field(default=None, kw_only=True)
 
     def is_present(self) -> bool:
+        root = private_tools.in_use()
         if self.program.endswith(".h"):
-            return any(glob.glob(f"{folder}/{self.program}") for folder in _HEADER_FOLDERS)
-        return shutil.which(self.program) is not None
+            patterns = (f"{folder}/{self.program}" for folder in _HEADER_FOLDERS)
+            return any(glob.glob(pattern, root_dir=root or "/") for pattern in patterns)
+        found = shutil.which(self.program, path=root and root / private_tools.COMMANDS)
+        return found is not None and os.path.getsize(found) > 0
+
+    def found_version(self) -> str | None:
+        """Asks the program for its version, if that matters and it will say."""
+        if not self.versions or not self.is_present():
+            return None
+        flag = {"java": "-version", "yosys": "-V"}.get(self.program, "--version")
+        with suppress(OSError):
+            ran = subprocess.run([self.program, flag], capture_output=True, check=False)
+            # A distribution's own numbers stand in brackets, before the makers'.
+            said = re.sub(r"\(.*?\)|Picked up .*", "", (ran.stdout + ran.stderr).decode("latin-1"))
+            if ran.returncode == 0 and (found := re.search(r'[ "](\d+(\.\d+)*)', said)):
+                return found[1]
+        return None
+
+    def wrong_version(self) -> str | None:
+        """Says what is wrong with the version of a program that is present."""
+        if not self.versions or not self.is_present():
+            return None
+        if (found := self.found_version()) is None:
+            return f"BROKEN: {shutil.which(self.program)} does not give its version"
+        oldest, newest = map(_numbers, self.versions)
+        if oldest <= _numbers(found) and _numbers(found)[: len(newest)] <= newest:
+            return None
+        fault = "TOO OLD" if _numbers(found) < oldest else "TOO NEW"
+        return f"{fault}: {found}, and vexlab needs {' to '.join(self.versions)}"
 
     @property
     def source(self) -> str:
@@ -55,23 +91,43 @@ class PythonNeed(Need):
         return f"{self.program}=={self.version}"
 
 
-def _plugin_package() -> str:
-    """Names the package of GCC's plugin headers, whose name includes GCC's version."""
-    release = platform.freedesktop_os_release().get("VERSION_CODENAME")
-    return f"gcc-{12 if release == 'bookworm' else 14}-plugin-dev-riscv64-linux-gnu"
+def debian_release() -> str | None:
+    """Names this machine's release of Debian, if it is one whose own packages will do."""
+    with suppress(OSError):
+        if (name := platform.freedesktop_os_release().get("VERSION_CODENAME")) in _DEBIAN_GCC:
+            return name
+    return None
 
+
+def _plugin_package(release: str | None) -> str:
+    return f"gcc-{_DEBIAN_GCC[release or 'bookworm']}-plugin-dev-riscv64-linux-gnu"
+
+
+def private_package(need: Need) -> str:
+    """Names the package that meets a need in the private tools, which are always Debian 12's."""
+    return _plugin_package(None) if need in FOR_THE_SHADOW_STACK else need.debian_package
+
+
+_GCC = ("12", "14")
 
 FOR_THE_LAB = (
-    Need("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu", "compiles the guest"),
-    Need("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", "has the 32-bit libgcc"),
-    Need("java", "default-jre-headless", "runs SpinalHDL"),
+    Need("riscv64-linux-gnu-gcc", "gcc-riscv64-linux-gnu", "compiles the guest", versions=_GCC),
+    Need(
+        "riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", "has the 32-bit libgcc", versions=_GCC
+    ),
+    Need("java", "default-jre-headless", "runs SpinalHDL", versions=("11", "21")),
     Need("mvn", "maven", "fetches SpinalHDL"),
-    Need("verilator", "verilator", "turns the SoC into a simulator"),
-    Need("g++", "g++", "compiles the simulator"),
-    Need("gcc", "gcc", "compiles Linux's build tools"),
+    Need("verilator", "verilator", "turns the SoC into a simulator", versions=("5.006", "5.032")),
+    Need("g++", "g++", "compiles the simulator", versions=_GCC),
+    Need("gcc", "gcc", "compiles Linux's build tools", versions=_GCC),
     Need("make", "make", "runs upstream builds"),
     Need("patch", "patch", "applies our patches"),
-    Need("spatch", "coccinelle", "sends Linux's page-table reads through the accessors"),
+    Need(
+        "spatch",
+        "coccinelle",
+        "sends Linux's page-table reads through the accessors",
+        versions=("1.1.1", "1.3"),
+    ),
     Need("dtc", "device-tree-compiler", "compiles the device tree"),
     Need("flex", "flex", "builds Linux's configuration tool"),
     Need("bison", "bison", "builds Linux's configuration tool"),
@@ -81,14 +137,20 @@ FOR_THE_LAB = (
 )
 
 FOR_THE_SHADOW_STACK = (
-    Need("gcc-plugin.h", _plugin_package(), "builds the shadow stack's compiler pass"),
+    Need(
+        "gcc-plugin.h", _plugin_package(debian_release()), "builds the shadow stack's compiler pass"
+    ),
 )
 
-FOR_PROOFS = (Need("yosys", "yosys", "proves the rules of a student's core"),)
+FOR_PROOFS = (
+    Need("yosys", "yosys", "proves the rules of a student's core", versions=("0.23", "0.52")),
+)
 
 FOR_GRADING = (Need("bwrap", "bubblewrap", "isolates submissions"),)
 
 FOR_DEBUGGING = (Need("gdb-multiarch", "gdb-multiarch", "debugs the guest"),)
+
+FOR_A_COURSE = (*FOR_THE_LAB, *FOR_THE_SHADOW_STACK, *FOR_DEBUGGING, *FOR_PROOFS, *FOR_GRADING)
 
 FOR_LOADING_BOARDS = (Need("openFPGALoader", "openfpgaloader", "programs a board"),)
 
@@ -120,56 +182,4 @@ def missing(needs: Sequence[Need]) -> list[Need]:
 def require(needs: Sequence[Need] = FOR_THE_LAB, remedy: str = "vexlab setup") -> None:
     if absent := missing(needs):
         programs = ", ".join(need.program for need in absent)
-        raise LabError(f"These are not installed: {programs}.", f"Run `{remedy}`.")
-
-
-def lacks_package_lists() -> bool:
-    """Tells whether this machine has no place to fetch upstream sources from."""
-    return not os.environ.get("VEXLAB_TARBALLS") and mirrors.debian() is None
-
-
-def _as_root(*command: str) -> None:
-    if os.geteuid() != 0:
-        if shutil.which("sudo") is None:
-            raise LabError(
-                "You are not root, and there is no sudo.",
-                f"Run this as root: {shlex.join(command)}",
-            )
-        command = ("sudo", *command)
-    _run(*command)
-
-
-def _run(*command: str) -> None:
-    progress.say(f"running {shlex.join(command)}")
-    if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
-        raise LabError(
-            "That command failed.", "Mend the cause shown above, then run `vexlab setup` again."
-        )
-
-
-def setup(needs: Sequence[Need]) -> None:
-    """Installs whatever is missing, with pip or apt."""
-    if wheels := [need.requirement for need in missing(needs) if isinstance(need, PythonNeed)]:
-        _run(sys.executable, "-m", "pip", "install", "--quiet", *wheels)
-    absent = [need for need in missing(needs) if not isinstance(need, PythonNeed)]
-    if not absent and not lacks_package_lists():
-        progress.say("nothing is missing")
-        return
-    if shutil.which("apt-get") is None:
-        raise LabError(
-            "This machine has no apt, so nothing can be installed for you.",
-            "Install what `vexlab doctor` names, and see docs/setup.md for the upstream sources.",
-        )
-
-    for need in absent:
-        progress.say(f"will install {need.debian_package}, which {need.purpose}")
-    _as_root("apt-get", "update", "-qq")
-    if absent:
-        install = ("apt-get", "install", "--yes", "-qq", "--no-install-recommends")
-        _as_root(
-            "env",
-            "DEBIAN_FRONTEND=noninteractive",
-            *install,
-            *(need.debian_package for need in absent),
-        )
-    require(needs)
+        raise MachineError(f"These are not installed: {programs}.", f"Run `{remedy}`.")

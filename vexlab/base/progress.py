@@ -4,14 +4,16 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 HEARTBEAT_SECONDS = 30
 
 
 def say(message: str) -> None:
-    sys.stderr.write(f"vexlab: {message}\n")
-    sys.stderr.flush()
+    # Progress that cannot be shown is no reason to stop the work.
+    with suppress(OSError):
+        sys.stderr.write(f"vexlab: {message}\n")
+        sys.stderr.flush()
 
 
 @contextmanager

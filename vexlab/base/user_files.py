@@ -1,9 +1,13 @@
 """Reading or writing a file that the user named."""
 
+import codecs
+import errno
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, MachineError
 
 _STRIP_IT = "Make it smaller; `riscv64-linux-gnu-strip -g` removes a program's debug information."
 
@@ -21,24 +25,56 @@ def read_user_file(path: Path, max_bytes: int, if_too_large: str = _STRIP_IT) ->
     return contents
 
 
+def _is_utf16(saved: bytes) -> bool:
+    return saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in saved[:2]
+
+
+def read_source_file(path: Path, max_bytes: int) -> bytes:
+    """Reads a file for a compiler, which would complain of each character of UTF-16."""
+    contents = read_user_file(path, max_bytes)
+    if _is_utf16(contents):
+        raise MachineError(f"{path} is saved as UTF-16. Save it as UTF-8, and try again.", "")
+    return contents
+
+
+def _cannot_write(place: str, error: OSError, remedy: str) -> LabError:
+    cause = f"Cannot write {place}: {error.strerror}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return MachineError(cause, "Make room on that disk, and try again.")
+    return LabError(cause, remedy)
+
+
+def _replace(path: Path, contents: bytes, mode: int | None) -> None:
+    """Writes a draft first, so that a full disk leaves the file as it was."""
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.draft")
+    try:
+        draft.touch(mode or 0o666)
+        draft.write_bytes(contents)
+        if mode is None and path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def write_user_file(path: Path, contents: bytes) -> None:
     try:
-        path.write_bytes(contents)
+        # A pipe or a device cannot be replaced, and a read-only file must not be.
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            path.write_bytes(contents)
+        else:
+            _replace(path.resolve(), contents, None)
     except OSError as error:
-        raise LabError(
-            f"Cannot write {path}: {error.strerror}.", "Name a file in a folder that you can write."
-        ) from error
+        remedy = "Name a file in a folder that you can write."
+        raise _cannot_write(str(path), error, remedy) from error
 
 
 def replace_user_file(path: Path, contents: bytes, private: bool = False) -> None:
-    """Writes a file atomically, making its folder if need be."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    """Writes a file of vexlab's own among the user's, making its folder if need be."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(0o600 if private else 0o666)
+        _replace(path, contents, 0o600 if private else 0o666)
     except OSError as error:
-        raise LabError(
-            f"Cannot write in {path.parent}: {error.strerror}.", "Name a folder that you can write."
-        ) from error
-    write_user_file(draft, contents)
-    draft.replace(path)
+        remedy = "Name a folder that you can write."
+        raise _cannot_write(f"in {path.parent}", error, remedy) from error

@@ -2,24 +2,27 @@
 
 An artifact is a folder named after a hash of everything that went into it, the recipe's own source
 included. It counts only once its `.complete` file exists, so an interrupted build is simply redone.
-A lock lets one process build it while others wait.
+A lock lets one process build it while others wait. Its files are listed with their sizes, and it is
+built again if one is later missing or cut short.
 """
 
 import fcntl
 import hashlib
 import inspect
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vexlab.base import progress
-from vexlab.base.errors import LabError
+from vexlab.base import listings, machine_faults, progress
+from vexlab.base.errors import LabError, MachineError
 from vexlab.base.paths import cache_root
 
 # Silent, so that the end of a failed build's log is the error and not its siblings' progress.
@@ -27,6 +30,10 @@ MAKE = ("make", "--silent", f"--jobs={len(os.sched_getaffinity(0))}")
 LOG_TAIL_LINES = 25
 # For the grader: a file that lists each artifact asked for, and a second cache that is only read.
 JOURNAL_VARIABLE, SHARED_VARIABLE = "VEXLAB_CACHE_JOURNAL", "VEXLAB_SHARED_CACHE"
+# The time of an artifact's COMPLETE is when it was last used.
+COMPLETE, LISTING = ".complete", ".listing"
+# In a pack's cache, this file names the artifacts that came with the pack.
+PACKED = "packed"
 DEFAULT_REMEDY = (
     "If you changed a source file, mend the error above. Otherwise run `vexlab doctor`."
 )
@@ -40,6 +47,11 @@ _LEAKY_VARIABLES = re.compile(
     r"MAKE(FLAGS|LEVEL|FILES)|MFLAGS|K?(C|CXX|CPP|LD|A)FLAGS|CC|CXX|ARCH|CROSS_COMPILE|O|KBUILD_.*"
     r"|CPATH|C(PLUS)?_INCLUDE_PATH|LIBRARY_PATH|CLASSPATH|PYTHONPATH|VERILATOR_ROOT"
 )
+# An option may name a file of an artifact. Where the cache lies must not change any hash.
+_PLACE_OF_AN_ARTIFACT = re.compile(r"/[^=,]*/(?=[\w-]+-[0-9a-f]{20}\b)")
+
+# The artifacts whose files this process has checked.
+_checked: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,7 @@ class Tool:
     def identity(self) -> str:
         path = shutil.which(self.name)
         if path is None:
-            raise LabError(f"The program {self.name} is not installed.", "Run `vexlab setup`.")
+            raise MachineError(f"The program {self.name} is not installed.", "Run `vexlab setup`.")
         status = os.stat(path)
         return f"{self.name} {status.st_size} {status.st_mtime:.0f}"
 
@@ -94,6 +106,7 @@ class Job:
             )
         if result.returncode != 0:
             said = log.read_bytes()[start:].decode(errors="replace").splitlines()
+            machine_faults.require_survival(command[0], result.returncode, "\n".join(said))
             tail = [line for line in said if not _NOISE.fullmatch(line)][-LOG_TAIL_LINES:]
             quoted = "".join(f"  {line}\n" for line in tail)
             raise LabError(f"{self.title} failed:\n{quoted}The whole log is {log}", remedy)
@@ -101,18 +114,28 @@ class Job:
     @contextmanager
     def holding(self, folder: Path) -> Iterator[None]:
         """Keeps every other build out of `folder`."""
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_name(folder.name + ".lock").open("w") as lock:
+        with opened_lock(folder) as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 progress.say(f"{self.title}: waiting for another job that is building this")
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            self.locks.append(lock.fileno())
+            self.locks.append(lock)
             try:
                 yield
             finally:
                 self.locks.pop()
+
+
+@contextmanager
+def opened_lock(folder: Path) -> Iterator[int]:
+    """Opens a folder's lock file only for reading, so that one which root left works too."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = os.open(f"{folder}.lock", os.O_RDONLY | os.O_CREAT, 0o666)
+    try:
+        yield lock
+    finally:
+        os.close(lock)
 
 
 def files_under(folder: Path) -> dict[str, Path]:
@@ -128,8 +151,8 @@ def digest(inputs: Sequence[object]) -> str:
         if isinstance(item, Tool):
             yield item.identity().encode()
         elif not isinstance(item, Path):
-            yield str(item).encode()
-        elif (item / ".complete").exists():
+            yield _PLACE_OF_AN_ARTIFACT.sub("", str(item)).encode()
+        elif (item / COMPLETE).exists():
             yield item.name.encode()
         elif item.is_dir():
             for name, path in files_under(item).items():
@@ -139,6 +162,47 @@ def digest(inputs: Sequence[object]) -> str:
 
     hashes = (hashlib.sha256(part).digest() for item in inputs for part in parts(item))
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:20]
+
+
+def write_listing(folder: Path, listed: Path) -> None:
+    (folder / LISTING).write_text(json.dumps(listings.of(listed)))
+
+
+def matches_listing(folder: Path, listed: Path) -> bool:
+    try:
+        return listings.matches(listed, json.loads((folder / LISTING).read_text()))
+    except (OSError, ValueError):
+        return False
+
+
+def is_whole(folder: Path) -> bool:
+    """Tells whether an artifact can be used, and notes that it was wanted."""
+    if not os.path.exists(folder / COMPLETE):
+        return False
+    if folder not in _checked:
+        if not matches_listing(folder, folder):
+            return False
+        # A cache that can only be read is still of use.
+        with suppress(OSError):
+            os.utime(folder / COMPLETE)
+        _checked.add(folder)
+    return True
+
+
+def _fill(job: Job, build: Callable[[Job], None]) -> None:
+    folder = job.out
+    _checked.discard(folder)
+    if folder.exists():
+        (folder / COMPLETE).unlink(missing_ok=True)
+        shutil.rmtree(folder)
+    machine_faults.require_room(folder.parent)
+    job.work.mkdir(parents=True)
+    build(job)
+    # Not every tool reports that it could not write all of its output.
+    machine_faults.require_room(folder)
+    shutil.rmtree(job.work)
+    write_listing(folder, folder)
+    (folder / COMPLETE).touch()
 
 
 def artifact(
@@ -151,42 +215,54 @@ def artifact(
 ) -> Path:
     """Returns the folder that `build` fills, running it only if the cache lacks that folder."""
     folder = cache_root() / f"{name}-{digest([Path(inspect.getfile(build)), *inputs])}"
-    complete = folder / ".complete"
     if journal := os.environ.get(JOURNAL_VARIABLE):
         with open(journal, "a") as file:
             print(folder.name, file=file)
     shared = os.environ.get(SHARED_VARIABLE)
-    if shared and os.access(Path(shared, folder.name, complete.name), os.F_OK):
+    if shared and os.access(Path(shared, folder.name, COMPLETE), os.F_OK):
         return Path(shared, folder.name)
-    if complete.exists():
+    if is_whole(folder):
         return folder
 
     _check_cache_root()
     job = Job(title, folder)
-    with job.holding(folder), ExitStack() as announcement:
-        if complete.exists():
-            return folder
-        if not quiet:
-            announcement.enter_context(progress.step(title))
-        if folder.exists():
-            shutil.rmtree(folder)
-        job.work.mkdir(parents=True)
-        build(job)
-        shutil.rmtree(job.work)
-        complete.touch()
+    try:
+        with job.holding(folder), ExitStack() as announcement:
+            if is_whole(folder):
+                return folder
+            if os.path.exists(folder / LISTING):
+                progress.say(f"{folder} has lost or damaged files, so it is built again")
+            if not quiet:
+                announcement.enter_context(progress.step(title))
+            _fill(job, build)
+    except OSError as error:
+        machine_faults.require_health()
+        # A caller may know why a file that its own recipe expected is not there.
+        if isinstance(error, FileNotFoundError):
+            raise
+        raise machine_faults.explained(error) from error
     return folder
 
 
 def _check_cache_root() -> None:
     root = cache_root()
     remedy = "Set VEXLAB_CACHE to a folder that you can write, with a plain name."
-    if not re.fullmatch(r"[\w@+./-]+", str(root)):
-        raise LabError(f"Linux's makefiles cannot build in '{root}', because of its name.", remedy)
+    # A pack's labs run no makefile.
+    if not re.fullmatch(r"[\w@+./-]+", str(root)) and not os.path.exists(root / PACKED):
+        raise MachineError(
+            f"Linux's makefiles cannot build in '{root}', because of its name.", remedy
+        )
     try:
         root.mkdir(parents=True, exist_ok=True)
-        (root / ".writable").touch()
+        tempfile.TemporaryFile(dir=root).close()
+    except PermissionError as error:
+        cause = f"The build cache {root} is unusable: {error.strerror}."
+        raise MachineError(cause, machine_faults.explained(error).remedy) from error
     except OSError as error:
-        raise LabError(f"The build cache {root} is unusable: {error.strerror}.", remedy) from error
+        machine_faults.require_health()
+        raise MachineError(
+            f"The build cache {root} is unusable: {error.strerror}.", remedy
+        ) from error
 
 
 def apply_patches(job: Job, series: Path, tree: Path) -> None:

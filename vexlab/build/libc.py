@@ -6,34 +6,37 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from vexlab.base import prebuilt
 from vexlab.base.paths import SOURCES
 from vexlab.build import downloads
 from vexlab.build.cache import MAKE, Job, apply_patches, artifact
 from vexlab.build.toolchain import ARCH_FLAGS, BARE_GCC, CROSS, GCC
 
+KERNEL_HEADERS = "linux-headers.tar"
 _PATCHES = SOURCES / "os/linux/user/musl_patches"
 
-# Debian's compiler defaults to 64-bit, position-independent, dynamic programs with glibc.
+# Debian's compiler defaults to 64-bit, position-independent, dynamic programs with glibc. The
+# folder is named in a variable, so that it can move.
 _SPECS = """\
 %rename cpp_options old_cpp_options
 
 *cpp_options:
--nostdinc -isystem {root}/include -isystem include%s %(old_cpp_options)
+-nostdinc -isystem %:getenv(VEXLAB_SYSROOT /include) -isystem include%s %(old_cpp_options)
 
 *cc1:
--nostdinc -isystem {root}/include -isystem include%s
+-nostdinc -isystem %:getenv(VEXLAB_SYSROOT /include) -isystem include%s
 
 *link_libgcc:
--L{root}/lib
+-L%:getenv(VEXLAB_SYSROOT /lib)
 
 *libgcc:
-{root}/lib/libgcc.a
+%:getenv(VEXLAB_SYSROOT /lib/libgcc.a)
 
 *startfile:
-{root}/lib/crt1.o {root}/lib/crti.o
+%:getenv(VEXLAB_SYSROOT /lib/crt1.o) %:getenv(VEXLAB_SYSROOT /lib/crti.o)
 
 *endfile:
-{root}/lib/crtn.o
+%:getenv(VEXLAB_SYSROOT /lib/crtn.o)
 
 *link:
 -melf32lriscv -static -nostdlib
@@ -46,42 +49,49 @@ def _bare_libgcc() -> str:
     return subprocess.run(query, capture_output=True, text=True, check=True).stdout.strip()
 
 
-def _kernel_headers() -> Path:
-    linux = downloads.linux_tree()
-
+def _exported_headers() -> Path:
     def build(job: Job) -> None:
-        job.run(*MAKE, "-C", linux, f"O={job.work}", "ARCH=riscv", "headers")
-        hidden = shutil.ignore_patterns(".*")
-        shutil.copytree(job.work / "usr/include", job.out / "include", ignore=hidden)
+        job.run(*MAKE, "-C", downloads.linux_tree(), f"O={job.work}", "ARCH=riscv", "headers")
+        job.run(
+            *("tar", "--create", "--file", job.out / KERNEL_HEADERS, "--exclude=.*", "--sort=name"),
+            *("--mtime=@0", "--owner=0", "--group=0", "--numeric-owner", "--mode=u=rwX,go=rX"),
+            *("--directory", "usr", "include"),
+        )
 
-    return artifact("linux-headers", "Exporting Linux's headers", [linux.parent], build)
+    inputs = [downloads.linux().sha256]
+    return artifact("linux-headers", "Exporting Linux's headers", inputs, build) / KERNEL_HEADERS
+
+
+def kernel_headers() -> Path:
+    """Gives an archive of Linux's headers for programs. With it, a bundle needs no Linux source."""
+    return prebuilt.shipped(KERNEL_HEADERS, _exported_headers)
 
 
 def sysroot(options: Sequence[str] = ()) -> Path:
     """Builds musl with `options`, and a `cc` that links with it. That `cc` is not given them."""
-    musl = downloads.source_tree(downloads.MUSL)
-    kernel_headers = _kernel_headers()
+    linux_headers = kernel_headers()
 
     def build(job: Job) -> None:
-        shutil.copytree(musl, job.work, dirs_exist_ok=True)
+        shutil.copytree(downloads.source_tree(downloads.MUSL), job.work, dirs_exist_ok=True)
         apply_patches(job, _PATCHES, job.work)
         job.run(
             *("./configure", f"--prefix={job.out}", "--target=riscv32", "--disable-shared"),
             *(f"CROSS_COMPILE={CROSS}", f"CFLAGS={' '.join([*ARCH_FLAGS, *options])} -fno-pie"),
         )
         job.run(*MAKE, "install")
-        shutil.copytree(kernel_headers / "include", job.out / "include", dirs_exist_ok=True)
+        job.run("tar", "--extract", "--no-same-owner", "--file", linux_headers, cwd=job.out)
         shutil.copy(_bare_libgcc(), job.out / "lib")
 
-        specs, wrapper = job.out / "lib/static.specs", job.out / "cc"
-        specs.write_text(_SPECS.format(root=job.out))
-        command = [GCC.name, *ARCH_FLAGS, "-fno-pie", "-no-pie", "-static", f"-specs={specs}"]
-        wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
-        wrapper.chmod(0o755)
+        (job.out / "lib/static.specs").write_text(_SPECS)
+        command = shlex.join([GCC.name, *ARCH_FLAGS, "-fno-pie", "-no-pie", "-static"])
+        (job.out / "cc").write_text(
+            '#!/bin/sh\nexport VEXLAB_SYSROOT="${0%/*}"\n'
+            f'exec {command} -specs="$VEXLAB_SYSROOT/lib/static.specs" "$@"\n'
+        )
+        (job.out / "cc").chmod(0o755)
 
-    return artifact(
-        "musl", "Building musl", [musl, _PATCHES, kernel_headers, GCC, BARE_GCC, *options], build
-    )
+    inputs = [downloads.MUSL.sha256, _PATCHES, linux_headers, GCC, BARE_GCC, *options]
+    return artifact("musl", "Building musl", inputs, build)
 
 
 def compiler() -> Path:

@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from vexlab.base import progress
+from vexlab.base import machine_faults, progress
 from vexlab.base.errors import LabError
-from vexlab.base.user_files import read_user_file
+from vexlab.base.user_files import read_source_file
 from vexlab.build import headers, libc
 from vexlab.build.cache import Job, artifact
 
@@ -62,7 +62,7 @@ def run_compiler(source: Path, command: Callable[[Path], Sequence[object]]) -> b
 
     `command` is given the name of the output.
     """
-    read_user_file(source, MAX_SOURCE_BYTES)
+    read_source_file(source, MAX_SOURCE_BYTES)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "output"
         try:
@@ -78,6 +78,7 @@ def run_compiler(source: Path, command: Callable[[Path], Sequence[object]]) -> b
         except subprocess.TimeoutExpired as error:
             raise CompileError(source, f"the compiler ran for over {COMPILE_SECONDS} s") from error
         if result.returncode != 0:
+            machine_faults.require_survival(result.args[0], result.returncode, result.stderr)
             raise CompileError(source, result.stderr)
         if result.stderr:
             progress.say(f"the compiler warns:\n{result.stderr.rstrip()}")

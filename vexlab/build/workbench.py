@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, MachineError
 from vexlab.base.paths import cache_root
-from vexlab.build.cache import Job
+from vexlab.build.cache import COMPLETE, Job, matches_listing, write_listing
 
 
 @contextmanager
@@ -21,16 +21,18 @@ def workbench(job: Job, name: str, pristine: Path, changes: Mapping[str, Path]) 
     tree = bench / "tree"
     ledger, started = bench / "changed.json", bench / "started"
     with job.holding(bench):
-        if not ledger.exists():
-            shutil.rmtree(bench, ignore_errors=True)
-            bench.mkdir()
-            job.run("cp", "--archive", "--link", pristine, tree)
-            ledger.write_text("[]")
-        elif started.exists():
+        if started.exists() and tree.exists():
             # A killed build may have left half-written files that make would take for finished.
             job.run("find", tree, "-type", "f", "-newer", started, "-delete")
+            write_listing(bench, tree)
+        earlier = _changed_earlier(ledger) if matches_listing(bench, tree) else None
+        if earlier is None:
+            if bench.exists():
+                shutil.rmtree(bench)
+            bench.mkdir()
+            job.run("cp", "--archive", "--link", pristine, tree)
+            earlier = set()
 
-        earlier = set(json.loads(ledger.read_text()))
         _replace(ledger, json.dumps(sorted(earlier | changes.keys())).encode())
         for file in earlier | changes.keys():
             wanted = changes.get(file, pristine / file)
@@ -39,13 +41,26 @@ def workbench(job: Job, name: str, pristine: Path, changes: Mapping[str, Path]) 
             else:
                 (tree / file).unlink(missing_ok=True)
 
+        write_listing(bench, tree)
+        (bench / COMPLETE).touch()
         started.touch()
         try:
             yield tree
-        except LabError:
-            started.unlink()  # make stopped by itself, so what it left is sound.
+        except LabError as error:
+            # If make stopped by itself, what it left is sound.
+            if not isinstance(error, MachineError):
+                write_listing(bench, tree)
+                started.unlink()
             raise
+        write_listing(bench, tree)
         started.unlink()
+
+
+def _changed_earlier(ledger: Path) -> set[str] | None:
+    try:
+        return set(json.loads(ledger.read_text()))
+    except (OSError, ValueError):
+        return None
 
 
 def _replace(path: Path, contents: bytes) -> None:

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from vexlab.base import prebuilt, prerequisites
+from vexlab.base import machine_faults, prebuilt, prerequisites
 from vexlab.base.errors import LabError
 from vexlab.cli import (
     attacking,
@@ -17,6 +17,7 @@ from vexlab.cli import (
     labs,
     running,
     setting_up,
+    streams,
 )
 from vexlab.cli.options import Commands
 
@@ -42,21 +43,36 @@ def _parse(arguments: list[str]) -> Namespace:
     return options
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def _run(arguments: list[str]) -> int:
+    """Runs a command. Whatever the machine is to blame for comes out as a MachineError."""
     try:
-        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+        options = _parse(arguments)
         if options.builds:
             prerequisites.require()
             prebuilt.require_unchanged()
         status: int = options.handler(options)
-        sys.stdout.flush()
+    except (LabError, BrokenPipeError):
+        raise
+    except Exception as error:
+        machine_faults.require_health()
+        if isinstance(error, OSError):
+            raise machine_faults.explained(error) from error
+        raise
+    finally:
+        streams.finish()
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        streams.prepare()
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
     except LabError as error:
-        print(f"vexlab: {error}", file=sys.stderr)
+        streams.complain(f"vexlab: {error}")
         return STATUS_ERROR
     except KeyboardInterrupt:
-        print("\nvexlab: interrupted", file=sys.stderr, flush=True)
+        streams.complain("\nvexlab: interrupted")
         # Other threads may be deep in a simulation. The cache is safe however we stop.
         os._exit(128 + signal.SIGINT)
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
-    return status

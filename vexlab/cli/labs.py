@@ -9,7 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from vexlab.base import progress
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, MachineError
 from vexlab.base.tables import table
 from vexlab.base.user_files import read_user_file, write_user_file
 from vexlab.base.user_text import decoded
@@ -83,6 +83,8 @@ def _watch(options: Namespace) -> int:
         for task in tasks:
             try:
                 work = workspace.work_on(task)
+            except MachineError:
+                raise
             except LabError:
                 continue  # Some editors take a file away for a moment as they save it.
             if work and work != checked[task.name]:

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Mapping
 
 
-def _mode(contents: bytes) -> int:
+def mode_for(contents: bytes) -> int:
     return 0o755 if contents.startswith((b"#!", b"\x7fELF")) else 0o644
 
 
@@ -17,7 +17,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for name, contents in files.items():
             # A bare ZipInfo has a fixed date.
             entry = zipfile.ZipInfo(name)
-            entry.external_attr = (stat.S_IFREG | _mode(contents)) << 16
+            entry.external_attr = (stat.S_IFREG | mode_for(contents)) << 16
             method = zipfile.ZIP_STORED if name.endswith(".zip") else zipfile.ZIP_DEFLATED
             archive.writestr(entry, contents, method)
     return packed.getvalue()
@@ -28,6 +28,6 @@ def tarred(files: Mapping[str, bytes]) -> bytes:
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for name, contents in files.items():
             entry = tarfile.TarInfo(name)
-            entry.size, entry.mode = len(contents), _mode(contents)
+            entry.size, entry.mode = len(contents), mode_for(contents)
             archive.addfile(entry, io.BytesIO(contents))
     return packed.getvalue()

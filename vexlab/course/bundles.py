@@ -15,8 +15,10 @@ from packaging.requirements import Requirement
 from vexlab.base import prebuilt
 from vexlab.base.errors import LabError
 from vexlab.base.paths import PACKAGE, SOURCES
+from vexlab.build import libc
 from vexlab.build.cache import Job, artifact, files_under
 from vexlab.build.toolchain import CROSS
+from vexlab.course import manual
 from vexlab.course.archives import zipped
 from vexlab.course.course import Course, LabKey
 from vexlab.course.templates import render
@@ -28,7 +30,7 @@ from vexlab.model.lab import Lab, Task
 from vexlab.model.variants import SUFFIX
 from vexlab.systems import registry
 
-_SOURCE_FOLDERS = ("cores", "defenses", "exploits", "firmware", "os", "soc", "LICENSES")
+SOURCE_FOLDERS = ("cores", "defenses", "exploits", "firmware", "os", "soc", "LICENSES")
 _STRAY = re.compile(r"(^|/)(\.git/|\.?#)|(~|\.(bak|orig|rej|swp))$")
 
 
@@ -59,29 +61,36 @@ def _withheld_attacks(withheld: list[Task]) -> set[Path]:
     return {attack.folder for attack in attacks.all_attacks().values()} - (taught - due)
 
 
-def _source_files(folder: Path) -> dict[str, Path]:
+def source_files(folder: Path) -> dict[str, Path]:
     """Lists a folder's files, less editors' backups, which may hold a solution."""
     return {name: path for name, path in files_under(folder).items() if not _STRAY.search(name)}
+
+
+def tool_files() -> dict[str, bytes]:
+    """Gives the Python package, less the sources that a wheel keeps inside it."""
+    return {
+        f"{PACKAGE.name}/{name}": path.read_bytes()
+        for name, path in source_files(PACKAGE).items()
+        if not path.is_relative_to(PACKAGE / "sources")
+    }
 
 
 def _sources(withheld: list[Task]) -> Iterator[tuple[str, bytes]]:
     starters = {task.reference: starter(task).encode() for task in withheld}
     secret = _withheld_attacks(withheld)
-    for folder in _SOURCE_FOLDERS:
-        for name, path in _source_files(SOURCES / folder).items():
+    for folder in SOURCE_FOLDERS:
+        for name, path in source_files(SOURCES / folder).items():
             if path in starters:
                 yield f"{folder}/{name}", starters[path]
             elif path.parent not in secret or path.suffix != ".c":
                 yield f"{folder}/{name}", path.read_bytes()
-    for name, path in _source_files(PACKAGE).items():
-        if not path.is_relative_to(PACKAGE / "sources"):
-            yield f"{PACKAGE.name}/{name}", path.read_bytes()
+    yield from tool_files().items()
     yield "LICENSE", (SOURCES / "LICENSE").read_bytes()
 
 
 def _lab_files(lab: Lab, key: LabKey) -> dict[str, bytes]:
     """Gives the lab's own files, less those that hold answers: notes, variants, mistakes' edits."""
-    files = {name: path.read_bytes() for name, path in _source_files(lab.folder).items()}
+    files = {name: path.read_bytes() for name, path in source_files(lab.folder).items()}
     files = {n: file for n, file in files.items() if n != "notes.md" and not n.endswith(SUFFIX)}
     manifest = tomllib.loads(files["lab.toml"].decode("utf-8-sig"))
     for task, described in zip(lab.tasks, manifest["task"], strict=True):
@@ -135,6 +144,7 @@ def _prebuilt(lab: Lab) -> Iterator[tuple[str, bytes]]:
     reference = f"{prebuilt.PREBUILT}/{prebuilt.REFERENCE}"
     for name, path in _references(lab).items():
         yield f"{reference}/{name}", _without_debug_information(path.read_bytes())
+    yield f"{prebuilt.PREBUILT}/{libc.KERNEL_HEADERS}", libc.kernel_headers().read_bytes()
     for task in lab.tasks:
         # With these the grader warms its cache. A worksheet would be its own solution.
         solution = starter(task) if task.kind == "worksheet" else task.reference.read_text()
@@ -145,7 +155,14 @@ def _prebuilt(lab: Lab) -> Iterator[tuple[str, bytes]]:
             yield f"{prebuilt.PREBUILT}/{name}", path.read_bytes()
 
 
-def _requirements() -> str:
+def bootstrap_files() -> dict[str, bytes]:
+    """Gives the part of the tool that makes and moves the private tools. It holds no lab."""
+    files = {f"base/{name}": path for name, path in source_files(PACKAGE / "base").items()}
+    files |= {name: PACKAGE / name for name in ("__init__.py", "old_names.py")}
+    return {f"bootstrap/{PACKAGE.name}/{name}": path.read_bytes() for name, path in files.items()}
+
+
+def requirements() -> str:
     wanted = map(Requirement, metadata.requires("vexlab") or [])
     names = sorted(requirement.name for requirement in wanted if not requirement.marker)
     return "".join(f"{name}=={metadata.version(name)}\n" for name in names)
@@ -155,9 +172,10 @@ def make(course: Course, lab: Lab) -> bytes:
     """Makes a zip archive of one folder, LAB-bundle."""
     files = dict(_sources(_withheld_tasks(course, lab)))
     files |= _lab_files(lab, course.key(lab.name)) | dict(_prebuilt(lab))
-    files["requirements.txt"] = _requirements().encode()
+    files["requirements.txt"] = requirements().encode()
     files["README.md"] = render("bundle.md", course=course, lab=lab)
     files["vexlab.sh"] = render("vexlab.sh")
+    files |= manual.pages(beside=files)
 
     hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
     index: dict[str, object] = {"format": prebuilt.FORMAT, "course": course.name, "lab": lab.name}

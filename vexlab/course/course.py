@@ -1,7 +1,6 @@
 """The course file, and the secret that seeds and variations derive from. See docs/grading.md."""
 
 import hmac
-import os
 import secrets
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -10,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from vexlab.base.errors import LabError, unknown_name
-from vexlab.base.user_files import read_user_file
+from vexlab.base.user_files import read_user_file, replace_user_file
 from vexlab.course import settings
 from vexlab.course.settings import Columns, CourseFile, LatePolicy, Limits, Totals
 from vexlab.labs import catalog
@@ -105,8 +104,7 @@ class Course:
         if not path.exists() and not any(
             self.bundle_file(lab).exists() for lab in self.assignments
         ):
-            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-                print(secrets.token_hex(32), file=file)
+            replace_user_file(path, f"{secrets.token_hex(32)}\n".encode(), private=True)
         secret = read_user_file(path, MAX_BYTES).strip() if path.exists() else b""
         if len(secret) < 16:
             raise LabError(

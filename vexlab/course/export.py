@@ -37,6 +37,8 @@ def _hosted_files(course: Course, lab: Lab, packed: bytes) -> dict[str, bytes]:
         "limits": msgspec.to_builtins(course.limits),
     }
     scripts = {name: render(name, lab=lab) for name in ("setup.sh", "environment.sh")}
+    # A frozen bundle may be older than setup.sh, so what that needs comes beside it.
+    scripts |= bundles.bootstrap_files()
     return scripts | {"grader.json": json.dumps(settings).encode(), "bundle.zip": packed}
 
 

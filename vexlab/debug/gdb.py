@@ -2,12 +2,13 @@
 
 import contextlib
 import shlex
+import shutil
 import struct
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from vexlab.base import progress
+from vexlab.base import private_tools, progress
 from vexlab.build.programs import MAX_PROGRAM_BYTES
 from vexlab.debug import walk
 from vexlab.debug.remote_protocol import Connection
@@ -233,7 +234,9 @@ def debugger(
         symbols = [executable.path, *others] if executable else others
         (folder / "gdbinit").write_text(_script(guest, connection.address, symbols))
 
-        command = shlex.join(["gdb-multiarch", "-x", str(folder / "gdbinit")])
+        # The private tools are on no PATH but vexlab's own.
+        gdb = (private_tools.in_use() and shutil.which("gdb-multiarch")) or "gdb-multiarch"
+        command = shlex.join([gdb, "-x", str(folder / "gdbinit")])
         progress.say(f"waiting on {connection.address}. In another terminal, run: {command}")
         connection.accept()
         _Stub(guest, connection, executable)

@@ -11,11 +11,11 @@ import sysconfig
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vexlab.base import prebuilt, prerequisites
+from vexlab.base import machine_faults, prebuilt, prerequisites, private_tools
 from vexlab.base.errors import LabError
 from vexlab.base.paths import PACKAGE, SOURCES, cache_root
 from vexlab.build import cache
@@ -26,6 +26,7 @@ from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.isolation import View
 from vexlab.labs import catalog, worker
 from vexlab.labs.results import TaskResult
+from vexlab.labs.workspace import as_text
 from vexlab.model.explain import printable
 
 MAX_COMPILED_BYTES = 16 << 20
@@ -84,6 +85,15 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
+def _is_usable(folder: Path) -> bool:
+    """An older bundle's tool lists no files, so it can only be asked whether it finished."""
+    if os.path.exists(folder / cache.LISTING):
+        return cache.is_whole(folder)
+    with suppress(OSError):
+        os.utime(folder / cache.COMPLETE)
+    return os.path.exists(folder / cache.COMPLETE)
+
+
 def _log_tail(scratch: Path) -> str:
     log = sandbox.read_output(scratch / sandbox.LOG, 1 << 20) or b""
     return printable(log.decode(errors="replace"))[-2000:].strip()
@@ -132,8 +142,8 @@ class Grader:
         title = f"Building what the {task} task needs"
         folder = artifact("needs", title, inputs, build)
         names = (name for stage in listed(folder).values() for name in stage)
-        if not all((cache_root() / name / ".complete").exists() for name in names):
-            (folder / ".complete").unlink(missing_ok=True)
+        if not all(_is_usable(cache_root() / name) for name in names):
+            (folder / cache.COMPLETE).unlink(missing_ok=True)
             folder = artifact("needs", title, inputs, build)
         return listed(folder)
 
@@ -141,16 +151,25 @@ class Grader:
         request = {"task": work.task, "seeds": work.seeds, "report": work.with_report}
         (scratch / worker.REQUEST).write_text(json.dumps(request))
         if work.text is not None:
-            (scratch / worker.WORK).write_bytes(work.text)
+            # An older bundle reads only UTF-8.
+            (scratch / worker.WORK).write_text(as_text(work.text), encoding="utf-8")
+        artifacts = [cache_root() / name for name in self.needs(work.task)[stage]]
+        shared = cache_root()
+        if not self.isolation.hides_folders:
+            # The job would take an artifact that it may not read for one that it need not build.
+            (shared := scratch / "shared").mkdir()
+            for folder in artifacts:
+                (shared / folder.name).symlink_to(folder)
         env = self._environment(scratch / prebuilt.REFERENCE) | {
             "PATH": os.environ["PATH"],
             "LC_ALL": "C.UTF-8",
             "HOME": str(scratch),
             "TMPDIR": str(scratch),
             "VEXLAB_CACHE": str(scratch / "cache"),
-            cache.SHARED_VARIABLE: str(cache_root()),
+            cache.SHARED_VARIABLE: str(shared),
         }
-        artifacts = [cache_root() / name for name in self.needs(work.task)[stage]]
+        if root := private_tools.in_use():
+            env[private_tools.VARIABLE] = str(root)
         view = View([self._tree, *artifacts], self._hidden, scratch)
         return sandbox.run(self.isolation, view, limits, [*_WORKER, stage], env)
 
@@ -158,7 +177,8 @@ class Grader:
         """The name and contents of the file for the judge: compiled work, or why there is none."""
         with _scratch() as scratch:
             try:
-                self._run("compile", work, scratch, self.limits)
+                if self._run("compile", work, scratch, self.limits) == worker.MACHINE_FAULT:
+                    raise GraderFault(_log_tail(scratch))
                 compiled = sandbox.read_output(scratch / worker.COMPILED, MAX_COMPILED_BYTES)
                 if compiled is not None:
                     return worker.COMPILED, compiled
@@ -167,6 +187,7 @@ class Grader:
                 sandbox.check_messages(text, self.limits)
             except sandbox.Exceeded as limit:
                 return worker.COMPLAINT, f"Building it reached {limit}.".encode()
+            machine_faults.require_health()
             text = text or f"Building it ended early.\n{_log_tail(scratch)}"
             return worker.COMPLAINT, printable(self._without_places(text, scratch)).encode()
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import random
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from vexlab.base import machine_faults
 from vexlab.base.errors import LabError
 from vexlab.base.user_files import replace_user_file
 from vexlab.course.course import LabKey
@@ -23,6 +26,8 @@ from vexlab.labs import feedback
 from vexlab.labs.results import TaskResult
 
 _MOST_NAMED = 12
+# A service's container sees all of its host's cores, and has memory and processes for few threads.
+_MOST_CORES = 2
 
 
 def _load(*private: Path) -> tuple[Grader, LabKey]:
@@ -112,6 +117,8 @@ def prepare() -> None:
 
 
 def main() -> None:
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, random.sample(cores, min(len(cores), _MOST_CORES)))
     try:
         match sys.argv[1:]:
             case ["gradescope"]:
@@ -122,6 +129,8 @@ def main() -> None:
                 prepare()
     except LabError as error:
         sys.exit(f"vexlab: {error}")
+    except OSError as error:
+        sys.exit(f"vexlab: {machine_faults.explained(error)}")
 
 
 if __name__ == "__main__":

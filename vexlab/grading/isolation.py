@@ -1,23 +1,28 @@
-"""The two ways to keep a submission's processes from what they must not see or change."""
+"""The three ways to keep a submission's processes from what they must not see or change."""
 
+import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from vexlab.base import prerequisites
+from vexlab.base import prerequisites, private_tools
 from vexlab.base.errors import LabError
 from vexlab.base.paths import cache_root
-from vexlab.grading import users
+from vexlab.grading import confinement, users
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "java-*", "ld.so.cache", "os-release")
+# What Landlock must allow besides. Bubblewrap gives a job its own /proc and /dev.
+_KERNELS_FILES = ("/proc", "/sys/devices/system/cpu", "/sys/fs/cgroup", "/dev/urandom", "/dev/zero")
 
 
 @dataclass(frozen=True)
@@ -31,12 +36,14 @@ class View:
 
 class Isolation(Protocol):
     name: str
+    # Whether a folder that a job may not read also seems not to be there.
+    hides_folders: bool
 
     def command(self, view: View, uid: int | None) -> list[str]:
         """What to put before a command. `uid` is given if, and only if, the grader is root."""
 
-    def clear_up(self, uid: int | None) -> None:
-        """Ends whatever that command left running."""
+    def clear_up(self, uid: int | None, group: int) -> None:
+        """Ends whatever that command left running. It began in the process group `group`."""
 
 
 def _system_folders() -> list[Path]:
@@ -65,6 +72,7 @@ def _covers(hidden: Sequence[Path], mounted: Sequence[Path]) -> Iterator[str]:
 
 class Bubblewrap:
     name = "bubblewrap"
+    hides_folders = True
 
     def command(self, view: View, uid: int | None) -> list[str]:
         if uid is None:
@@ -85,24 +93,73 @@ class Bubblewrap:
         words += ["--remount-ro", "/", "--remount-ro", "/dev"]
         return words + (users.as_user(uid) if uid else [])
 
-    def clear_up(self, uid: int | None) -> None:
+    def clear_up(self, uid: int | None, group: int) -> None:
         """Bubblewrap takes its whole namespace with it."""
 
 
-class SeparateUser:
-    """Files' modes do the work, so they are tried before each use. The network stays open."""
+def _landlock_rules(view: View) -> dict[str, list[str]]:
+    """Landlock can only allow, so a folder with something hidden in it is allowed in parts."""
+    hidden = {path.resolve() for path in view.hidden}
+    rules: dict[str, list[str]] = {"list": [], "read": [], "write": [str(view.scratch), os.devnull]}
 
-    name = "a separate user"
+    def allow(path: Path) -> None:
+        if any(map(path.is_relative_to, hidden)):
+            return
+        if not any(one.is_relative_to(path) for one in hidden):
+            rules["read"].append(str(path))
+        elif path.is_dir():
+            rules["list"].append(str(path))
+            for inner in path.iterdir():
+                if not inner.is_symlink():
+                    allow(inner)
+
+    for path in (*_system_folders(), *map(Path, _KERNELS_FILES), *view.readable):
+        allow(path.resolve())
+    return rules
+
+
+def _confined(view: View | None) -> list[str]:
+    rules = json.dumps(view and _landlock_rules(view))
+    return [sys.executable, "-I", "-S", confinement.__file__, rules]
+
+
+class Landlock:
+    """A job runs as the grader's own user, and the kernel refuses it other files and any socket."""
+
+    name = "Landlock and seccomp"
+    hides_folders = False
+
+    def command(self, view: View, uid: int | None) -> list[str]:
+        return _confined(view)
+
+    def clear_up(self, uid: int | None, group: int) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGKILL)
+
+
+class SeparateUser:
+    """A job runs as an unused user, who can open no socket.
+
+    Landlock keeps it from other files. On a kernel without that, only the files' modes do, so they
+    are tried before each use.
+    """
+
+    hides_folders = True
     _changing_modes = threading.Lock()
+
+    def __init__(self) -> None:
+        self._has_landlock = confinement.landlock_version() > 0
+        self.name = f"a separate user, with {'Landlock and ' * self._has_landlock}seccomp"
 
     def command(self, view: View, uid: int | None) -> list[str]:
         assert uid
         users.adopt_orphans()
         with self._changing_modes:
             self._close_cache(view)
-        if exposed := self._open_to(uid, view.hidden):
+        if not self._has_landlock and (exposed := self._open_to(uid, view.hidden)):
             raise LabError(
-                f"Bubblewrap does not run here, and a submission could read {exposed[0]}.",
+                f"Neither bubblewrap nor Landlock works here, and a submission could read "
+                f"{exposed[0]}.",
                 f"Run `chmod go-rwx {shlex.join(exposed)}`, or allow user namespaces.",
             )
         needed = [Path(sys.executable), Path(os.__file__), *view.readable]
@@ -111,18 +168,19 @@ class SeparateUser:
                 f"Bubblewrap does not run here, and an unprivileged user cannot read {closed[0]}.",
                 "Keep Python and VEXLAB_CACHE in a folder that anyone can enter, such as /opt.",
             )
-        return users.as_user(uid)
+        return [*_confined(view if self._has_landlock else None), *users.as_user(uid)]
 
-    def clear_up(self, uid: int | None) -> None:
+    def clear_up(self, uid: int | None, group: int) -> None:
         assert uid
         users.end_processes_of(uid)
 
     @staticmethod
     def _close_cache(view: View) -> None:
         """A checkout's builds hold solutions. What one job opens stays open for the others."""
+        shown = [*view.readable, *filter(None, [private_tools.in_use()])]
         for folder in filter(Path.is_dir, cache_root().iterdir()):
             marker = folder.with_name(f"{folder.name}.open")
-            if any(path.is_relative_to(folder) for path in view.readable):
+            if any(path.is_relative_to(folder) for path in shown):
                 marker.touch()
             folder.chmod(0o755 if marker.exists() else 0o700)
 
@@ -142,14 +200,20 @@ def _complaint_of(prefix: Sequence[str]) -> str | None:
 
 
 def choose(scratch: Path) -> Isolation:
+    empty = View((), (), scratch)
     with users.spare_user() as uid:
-        complaint = _complaint_of(Bubblewrap().command(View((), (), scratch), uid))
+        complaint = _complaint_of(Bubblewrap().command(empty, uid))
         if complaint is None:
             return Bubblewrap()
-        if uid and _complaint_of(users.as_user(uid)) is None:
-            return SeparateUser()
+        if uid:
+            other = _complaint_of([*_confined(None), *users.as_user(uid)])
+        else:
+            other = _complaint_of(_confined(empty))
+        if other is None:
+            return SeparateUser() if uid else Landlock()
     raise LabError(
-        f"Submissions cannot be isolated here. Bubblewrap does not run ({complaint}), and vexlab "
-        "cannot become another user.",
-        "Run `vexlab setup`, and allow user namespaces. In a container with none, grade as root.",
+        f"Submissions cannot be isolated here. Bubblewrap does not run ({complaint}), and neither "
+        f"does the other sandbox ({other}).",
+        "Run `vexlab setup`. Then allow user namespaces, or use Linux 5.13 or later with Landlock "
+        "on, or grade as root.",
     )

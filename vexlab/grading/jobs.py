@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import structs
 
 from vexlab.base import progress
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, MachineError
 from vexlab.base.user_files import replace_user_file
 from vexlab.course.settings import Limits
 from vexlab.grading.grader import Grader, GraderFault, Work
@@ -58,7 +58,7 @@ class Store:
 def attempt(grader: Grader, work: Work) -> Outcome:
     try:
         return grader.grade(work).result
-    except (GraderFault, OSError) as fault:
+    except (GraderFault, MachineError, OSError) as fault:
         return str(fault)
 
 

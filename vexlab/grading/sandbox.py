@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import stat
 import subprocess
 import time
@@ -13,7 +14,7 @@ import psutil
 
 from vexlab.course.settings import Limits
 from vexlab.grading import users
-from vexlab.grading.isolation import Isolation, View
+from vexlab.grading.isolation import Isolation, Landlock, View
 
 LOG = "log"
 POLL_SECONDS = 0.25
@@ -42,7 +43,15 @@ class Exceeded(Exception):
 
 
 def _processes(top: int, uid: int | None) -> Iterable[psutil.Process]:
-    return users.processes_of(uid) if uid else psutil.Process(top).children(recursive=True)
+    if uid:
+        return users.processes_of(uid)
+    # Without a namespace an orphan is nobody's child, but it cannot leave the process group.
+    found = set(psutil.Process(top).children(recursive=True))
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getpgid(pid) == top:
+                found.add(psutil.Process(pid))
+    return found
 
 
 def _disk_bytes(folder: Path) -> float:
@@ -73,15 +82,24 @@ def _enforce(limits: Limits, running: Iterable[psutil.Process], scratch: Path, w
             raise Exceeded(limits, name)
 
 
-def _kernel_caps(limits: Limits) -> list[str]:
+def _threads_of_this_user() -> int:
+    processes = psutil.process_iter(["uids", "num_threads"])
+    return sum(p.info["num_threads"] for p in processes if p.info["uids"].real == os.getuid())
+
+
+def _kernel_caps(limits: Limits, other_threads: int) -> list[str]:
     """They hold between two polls. Most are looser, so that it is a poll which names the limit."""
     caps = {
-        "nproc": 2 * limits.processes,
+        "nproc": other_threads + 2 * limits.processes,
         "cpu": 2 * limits.seconds,
         "data": 2 * limits.memory_mb << 20,
         "fsize": limits.output_mb << 20,
         "core": 0,
     }
+    for name, value in caps.items():
+        # A hosted grader has hard limits of its own, which only root could raise.
+        _soft, hard = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))
+        caps[name] = value if hard == resource.RLIM_INFINITY else min(value, hard)
     return ["prlimit", *(f"--{name}={value}" for name, value in caps.items())]
 
 
@@ -102,8 +120,12 @@ def run(
         if uid:
             for path in (scratch, *scratch.rglob("*")):
                 os.chown(path, uid, uid)
+        # The kernel counts all of a user's threads, unless a namespace sets the job's apart.
+        caps = _kernel_caps(
+            limits, _threads_of_this_user() if isinstance(isolation, Landlock) else 0
+        )
         process = subprocess.Popen(
-            [*isolation.command(view, uid), "env", "-C", scratch, *_kernel_caps(limits), *command],
+            [*isolation.command(view, uid), "env", "-C", scratch, *caps, *command],
             cwd="/",
             env=dict(env),
             stdin=subprocess.DEVNULL,
@@ -122,7 +144,7 @@ def run(
         finally:
             process.kill()
             process.wait()
-            isolation.clear_up(uid)
+            isolation.clear_up(uid, process.pid)
 
 
 def read_output(path: Path, max_bytes: int) -> bytes | None:

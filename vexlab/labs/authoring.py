@@ -31,10 +31,18 @@ def copy_lab(model: Lab, folder: Path) -> None:
     if folder.exists():
         raise LabError(f"{folder} exists already.", "Name a new folder.")
     try:
-        shutil.copytree(model.folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+        folder.mkdir(parents=True)
+        _fill(model, folder)
     except OSError as error:
-        raise LabError(f"Cannot make {folder}: {error.strerror}.", "Name another.") from error
+        shutil.rmtree(folder, ignore_errors=True)
+        # copytree gathers its errors into one, which has no number.
+        reason = error.strerror or error.args[0][0][2]
+        raise LabError(f"Cannot make {folder}: {reason}.", "Name another.") from error
 
+
+def _fill(model: Lab, folder: Path) -> None:
+    stray = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(model.folder, folder, ignore=stray, dirs_exist_ok=True)
     manifest = tomllib.loads((folder / "lab.toml").read_text())
     for task, described in zip(model.tasks, manifest["task"], strict=True):
         own = folder / f"{folder.name}-{task.name}"

@@ -3,9 +3,11 @@
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vexlab.base.parallel import on_every_core
+from vexlab.build import downloads
 from vexlab.labs import attack_task, defense_task, kinds
 from vexlab.labs.results import LabResult, TaskResult
 from vexlab.labs.starters import starter
@@ -81,4 +83,9 @@ def prepare(labs: Sequence[Lab]) -> None:
     ]
     on_every_core(lambda run: system_of(run[0]).prepare(*run), runs)
     for task in tasks:
-        compile_work(task, starter(task))
+        compiled = compile_work(task, starter(task))
+        if task.kind in kinds.OF_SYSTEMS:
+            with suppress(WorkError), kinds.build(task, compiled):
+                pass
+    # Each form of the shadow stack has a C library of its own, which is built when first used.
+    downloads.source_tree(downloads.MUSL)

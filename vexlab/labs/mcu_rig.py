@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from vexlab.base.errors import LabError, Mismatch
+from vexlab.base.errors import LabError, MachineError, Mismatch
 from vexlab.build import simulator
 from vexlab.labs.rig import Rig
 from vexlab.sim import bare
@@ -29,6 +29,8 @@ def direct_call_succeeds(rig: Rig, function: str, complaint: str, *others: str) 
             file.write(recipes.bare_program_with(rig.work, source, [f"-DCHOSEN={function}"]))
             file.flush()
             status = bare.run(machine, Executable(Path(file.name), bare.MAX_FILE_BYTES), _CYCLES)
+        except MachineError:
+            raise
         except LabError as error:
             raise Mismatch(f"the file does not work without the service: {error.cause}") from error
     if status is None or status >= CRASH_STATUS:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from vexlab.base import prebuilt
+from vexlab.base.errors import MachineError
 from vexlab.labs import catalog, checking, replays
 from vexlab.labs.starters import starter
 from vexlab.labs.workspace import as_text
@@ -19,6 +20,8 @@ from vexlab.systems.tasks import WorkError
 # A newer tool talks to an older bundle through these files, so they are part of a bundle's format.
 REQUEST, WORK, COMPILED, COMPLAINT = "request.json", "work", "compiled", "complaint"
 RESULT, REPORT = "result.json", "report.html"
+# The exit status which says that the machine failed, and not the work.
+MACHINE_FAULT = 75
 
 
 def _compile(task: Task, work: str) -> None:
@@ -56,4 +59,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except MachineError as fault:
+        print(fault, file=sys.stderr)
+        sys.exit(MACHINE_FAULT)

@@ -7,13 +7,14 @@ mark is read from the lab itself, so editing anything here but the tasks' files 
 import hashlib
 import io
 import json
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from vexlab.base.errors import LabError
 from vexlab.base.paths import SOURCES
-from vexlab.base.user_files import read_user_file, write_user_file
+from vexlab.base.user_files import read_source_file, read_user_file, write_user_file
 from vexlab.labs import answers, catalog
 from vexlab.labs.editors import compile_commands
 from vexlab.labs.starters import starter
@@ -40,7 +41,8 @@ def _hash(text: str) -> str:
 
 
 def as_text(saved: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(saved), encoding="utf-8-sig", errors="replace").read()
+    encoding = "utf-16" if saved.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    return io.TextIOWrapper(io.BytesIO(saved), encoding=encoding, errors="replace").read()
 
 
 def _read_text(path: Path) -> str:
@@ -95,16 +97,14 @@ class Workspace:
                 f"{task.file} is missing from {self.folder}.",
                 f"`vexlab lab start {self.lab.name} .` there brings back its starter.",
             )
-        return read_user_file(self.folder / task.file, MAX_FILE_BYTES)
+        return read_source_file(self.folder / task.file, MAX_FILE_BYTES)
 
     def work_on(self, task: Task) -> str:
         return as_text(self.saved(task))
 
     def save(self) -> None:
         text = json.dumps(asdict(self.state), indent=2) + "\n"
-        draft = self.folder / f"{STATE_FILE}.draft"
-        write_user_file(draft, text.encode())
-        draft.replace(self.folder / STATE_FILE)
+        write_user_file(self.folder / STATE_FILE, text.encode())
 
     def _free_name_beside(self, name: str, text: str) -> Path:
         path = self.folder / f"{name}.new"
@@ -114,7 +114,8 @@ class Workspace:
 
     def _hand_out(self, name: str, text: str) -> str:
         path, earlier = self.folder / name, self.state.handed_out.get(name)
-        present = _read_text(path) if path.exists() else None
+        # An empty file holds no work, and is what a full disk may have left.
+        present = _read_text(path) if path.exists() and path.stat().st_size else None
         self.state.handed_out[name] = _hash(text)
         if present is not None and _hash(text) in (earlier, _hash(present)):
             return "kept"

@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from vexlab.base import prerequisites
+from vexlab.base import machine_faults, prerequisites
 from vexlab.base.errors import LabError
 from vexlab.build.cache import Job, Tool, artifact
 from vexlab.build.core import CORES
@@ -126,6 +126,7 @@ def counterexamples(verilog: Path, proofs: Sequence[tuple[Rule, str]]) -> list[W
         command = [_YOSYS.name, "-q", "-q", "prove.ys"]
         ran = subprocess.run(command, cwd=job.work, capture_output=True, text=True, check=False)
         if ran.returncode:
+            machine_faults.require_survival(_YOSYS.name, ran.returncode, ran.stderr)
             raise UnprovableError(
                 f"Yosys cannot check this core: {ran.stderr.rpartition('ERROR: ')[2].strip()}",
                 "The rules name signals that were given to you, so keep those names.",

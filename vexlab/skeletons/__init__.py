@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 from vexlab.base.errors import LabError
@@ -35,8 +36,12 @@ def _write(folder: Path, files: dict[str, bytes]) -> list[Path]:
         raise LabError(f"{folder} is a file.", "Name a new folder.")
     if present := [folder / name for name in files if (folder / name).exists()]:
         raise LabError(f"{present[0]} exists already.", "Name a new folder. Nothing was changed.")
-    for name, contents in files.items():
-        replace_user_file(folder / name, contents)
+    with ExitStack() as undoing:
+        for name, contents in files.items():
+            replace_user_file(folder / name, contents)
+            # After a full disk, half a folder would keep the command from being run again.
+            undoing.callback((folder / name).unlink)
+        undoing.pop_all()
     return [folder / name for name in files]
 
 

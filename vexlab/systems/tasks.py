@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
-from vexlab.base.errors import LabError, Mismatch
+from vexlab.base.errors import LabError, MachineError, Mismatch
 from vexlab.build import programs
 from vexlab.judge.onlooker import Onlooker
 from vexlab.model.attacks import Attack
@@ -31,6 +31,8 @@ def blaming_the_work() -> Iterator[None]:
     """Turns a failed build in the block into the student's error."""
     try:
         yield
+    except MachineError:
+        raise
     except LabError as error:
         raise WorkError(error.cause) from error
 

@@ -1,4 +1,5 @@
-# These scores are advisory: they use the practice seeds, and a student can edit this file.
+# A GitHub Actions workflow, which checks each push. It needs no other service.
+# Its scores are advisory: they use the practice seeds, and a student can edit this file.
 name: Autograding
 on: [push, workflow_dispatch]
 permissions: { checks: write, actions: read, contents: read }

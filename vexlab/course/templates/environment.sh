@@ -2,7 +2,7 @@
 export VEXLAB_HOME="${VEXLAB_HOME:-/opt/vexlab}"
 export VEXLAB_CACHE="${VEXLAB_CACHE:-$VEXLAB_HOME/cache}"
 export VEXLAB_PYTHON="${VEXLAB_PYTHON:-$VEXLAB_HOME/venv/bin/python}"
-# A distribution other than Debian needs upstream's sources from here.
+# Upstream's sources may be supplied here, for an image that is built with no way to them.
 [ ! -d tarballs ] || export VEXLAB_TARBALLS="$PWD/tarballs"
 
 hosted() {

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vexlab.base.errors import LabError
-from vexlab.build import headers
+from vexlab.build import downloads, headers
 from vexlab.build.cache import Job, artifact
 from vexlab.model import defense_folders
 from vexlab.model.defense_folders import KERNEL, DefenseFolder
@@ -77,10 +77,10 @@ def _apply(job: Job, patch: Path, tree: Path, ours: Mapping[str, Path], pristine
     )
 
 
-def tree_with(added: Sequence[DefenseFolder], ours: Mapping[str, Path], pristine: Path) -> Path:
+def tree_with(added: Sequence[DefenseFolder], ours: Mapping[str, Path]) -> Path:
     """Builds a folder of the generated, added and patched files, laid out as Linux's tree is.
 
-    `ours` has the files that differ from `pristine` already.
+    `ours` has the files that differ from upstream's already.
     """
     generated = _generated(added, ours)
     copied = {_place_of(folder, file): file for folder in added for file in folder.kernel_files}
@@ -94,9 +94,9 @@ def tree_with(added: Sequence[DefenseFolder], ours: Mapping[str, Path], pristine
         for name, file in copied.items():
             _put(tree, name, file)
         for patch in patches:
-            _apply(job, patch, tree, ours, pristine)
+            _apply(job, patch, tree, ours, downloads.linux_tree())
 
     inputs = [*generated.items(), *copied, *copied.values(), *patches]
-    inputs += [pristine.parent, *ours.values()] if patches else []
+    inputs += [downloads.linux().sha256, *ours.values()] if patches else []
     folder = artifact("linux-added", "Adding the defenses to Linux", inputs, build, quiet=True)
     return folder / "tree"

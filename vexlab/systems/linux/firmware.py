@@ -14,7 +14,6 @@ PLATFORM = SOURCES / "firmware/opensbi"
 
 def opensbi(platform: Path = PLATFORM) -> Path:
     """Builds a folder with fw_jump.bin and fw_jump.elf."""
-    source = downloads.source_tree(downloads.OPENSBI)
     include = headers.include()
     places = layout()
     addresses = [
@@ -25,7 +24,7 @@ def opensbi(platform: Path = PLATFORM) -> Path:
 
     def build(job: Job) -> None:
         tree = job.work / "opensbi"
-        shutil.copytree(source, tree)
+        shutil.copytree(downloads.source_tree(downloads.OPENSBI), tree)
         shutil.copytree(platform, tree / "platform/vexlab")
         job.run(
             *(*MAKE, "PLATFORM=vexlab", f"CROSS_COMPILE={CROSS}"),
@@ -36,5 +35,5 @@ def opensbi(platform: Path = PLATFORM) -> Path:
             shutil.copy(tree / "build/platform/vexlab/firmware" / name, job.out)
 
     used_headers = [include / "vexlab" / name for name in ("isa.h", "memory_map.h", "sbi.h")]
-    inputs = [source, platform, *used_headers, *addresses, GCC]
+    inputs = [downloads.OPENSBI.sha256, platform, *used_headers, *addresses, GCC]
     return artifact("opensbi", "Building OpenSBI", inputs, build)

@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from vexlab.base import prebuilt
+from vexlab.base import prebuilt, progress
 from vexlab.base.errors import LabError
+from vexlab.base.fetching import UnavailableError
 from vexlab.base.paths import SOURCES
 from vexlab.build import downloads, headers
 from vexlab.build.cache import MAKE, Job, Tool, apply_patches, artifact, digest, files_under
@@ -40,11 +41,10 @@ _REPRODUCIBLE = {
 
 def hooked_files(patches: Path = LINUX / "patches") -> Path:
     """Gives a folder of the upstream files that we change, with those changes made."""
-    pristine = downloads.linux_tree()
     script = LINUX / "accessors.cocci"
 
     def build(job: Job) -> None:
-        tree = job.out / "tree"
+        pristine, tree = downloads.linux_tree(), job.out / "tree"
         series = "".join(patch.read_text() for patch in patches.glob("*.patch"))
         for name in {*re.findall(r"^--- a/(\S+)", series, re.MULTILINE), *_READ_ENTRIES}:
             (tree / name).parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +62,7 @@ def hooked_files(patches: Path = LINUX / "patches") -> Path:
                 cwd=tree,
             )
 
-    inputs = [pristine.parent, patches, script, Tool("spatch")]
+    inputs = [downloads.linux().sha256, patches, script, Tool("spatch")]
     return artifact("linux-hooks", "Patching Linux", inputs, build) / "tree"
 
 
@@ -91,19 +91,23 @@ def _our_changes(sources: Path) -> dict[str, Path]:
 def changed_files(added: Sequence[DefenseFolder] = (), sources: Path = LINUX) -> dict[str, Path]:
     """Gives each file that our tree has otherwise than upstream's, by its name there."""
     ours = _our_changes(sources)
-    return ours | files_under(added_sources.tree_with(added, ours, downloads.linux_tree()))
+    return ours | files_under(added_sources.tree_with(added, ours))
 
 
 def source_folders(added: Sequence[DefenseFolder] = ()) -> list[Path]:
     """Lists the folders that hold the kernel's sources. An earlier one hides a later one's file."""
-    pristine = downloads.linux_tree()
-    newest = added_sources.tree_with(added, _our_changes(LINUX), pristine)
-    return [newest, LINUX / "overlay", hooked_files(), pristine]
+    newest = added_sources.tree_with(added, _our_changes(LINUX))
+    folders = [newest, LINUX / "overlay", hooked_files()]
+    try:
+        return [*folders, downloads.linux_tree()]
+    except UnavailableError:
+        progress.say("Linux's own source cannot be fetched, so only vexlab's files can be shown")
+        return folders
 
 
 def source_file(name: str) -> Path:
     """Finds a file of Linux's tree, as an added defense's patches meet it."""
-    found = changed_files().get(os.path.normpath(name), downloads.linux_tree() / name)
+    found = changed_files().get(os.path.normpath(name)) or downloads.linux_tree() / name
     if Path(name).is_absolute() or ".." in Path(name).parts or not found.is_file():
         raise LabError(
             f"Linux has no file {name}.", "Give a path from the top of its tree: kernel/fork.c."
@@ -117,7 +121,7 @@ def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LI
     The kernel has the defenses of `compiled_in`, which by default are all of the built-in ones.
     """
     folders = defense_folders.built_in() if compiled_in is None else compiled_in
-    pristine = downloads.linux_tree()
+    upstream = downloads.linux().sha256
     changes = changed_files([folder for folder in folders if folder.is_added], sources)
     wanted = (sources / "kernel.config").read_text() + defense_table.config(folders)
     has_kit = compiled_in is None and sources == LINUX
@@ -125,10 +129,10 @@ def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LI
     # Another series changes most headers, so two checkouts would undo each other's work.
     series = sorted(patch.name for patch in (sources / "patches").iterdir())
     names = [folder.name for folder in folders]
-    bench = f"linux-{digest([pristine.parent, *names, *series, GCC])}"
+    bench = f"linux-{digest([upstream, *names, *series, GCC])}"
 
     def build(job: Job) -> None:
-        with workbench(job, bench, pristine, changes) as tree:
+        with workbench(job, bench, downloads.linux_tree(), changes) as tree:
             _configure(job, tree, wanted)
             # -g1 is enough to name the source line of any instruction.
             job.run(
@@ -143,7 +147,7 @@ def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LI
             if has_kit:
                 kernel_kit.gather(job, tree)
 
-    inputs = [pristine.parent, *changes, *changes.values(), wanted, has_kit, GCC]
+    inputs = [upstream, *changes, *changes.values(), wanted, has_kit, GCC]
     return artifact("linux", "Building Linux", [*inputs, Path(kernel_kit.__file__)], build)
 
 

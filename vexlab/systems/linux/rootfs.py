@@ -29,12 +29,11 @@ dir /tmp 1777 0 0
 
 
 def busybox(compiler: Path | None = None) -> Path:
-    source = downloads.source_tree(downloads.BUSYBOX)
     wanted = USER / "busybox.config"
     cc = compiler or libc.compiler()
 
     def build(job: Job) -> None:
-        shutil.copytree(source, job.work, dirs_exist_ok=True)
+        shutil.copytree(downloads.source_tree(downloads.BUSYBOX), job.work, dirs_exist_ok=True)
         make = (*MAKE, f"CROSS_COMPILE={CROSS}", f"CC={cc}")
         undated = {"KCONFIG_NOTIMESTAMP": "1"}
         job.run(*make, "allnoconfig", env=undated)
@@ -50,11 +49,11 @@ def busybox(compiler: Path | None = None) -> Path:
         for name in ("busybox", "busybox.links"):
             shutil.copy(job.work / name, job.out)
 
-    return artifact("busybox", "Building BusyBox", [source, wanted, cc.parent], build)
+    inputs = [downloads.BUSYBOX.sha256, wanted, cc.parent]
+    return artifact("busybox", "Building BusyBox", inputs, build)
 
 
 def initramfs() -> Path:
-    linux = downloads.linux_tree()
     applets = busybox()
     executables = {
         "init": programs.own_program([USER / "init.c"], [_LINK_HIGH]),
@@ -74,7 +73,7 @@ def initramfs() -> Path:
             listing += f"slink /bin/{Path(link).name} busybox 777 0 0\n"
         (job.work / "listing").write_text(listing)
 
-        job.run("gcc", "-O1", linux / "usr/gen_init_cpio.c", "-o", "pack")
+        job.run("gcc", "-O1", downloads.linux_tree() / "usr/gen_init_cpio.c", "-o", "pack")
         job.run("sh", "-c", "./pack -t 0 listing > ../rootfs.cpio")
 
     inputs = [*executables.values(), *settings.values(), applets]

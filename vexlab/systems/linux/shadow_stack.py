@@ -1,6 +1,6 @@
 """Compilers whose programs have a shadow stack, the C library's functions included."""
 
-import shlex
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -18,15 +18,18 @@ _WARNINGS = ("-Wall", "-Wextra", "-Werror")
 _WRAPPED = ("setjmp", "_setjmp", "longjmp", "_longjmp", "__clone")
 
 
-def keep_gp_free() -> str:
-    """Gives the option that keeps the linker off gp. A path in the cache needs no quoting."""
+def _linker_script() -> Path:
     script = FOLDER / "keep_gp_free.ld"
 
     def build(job: Job) -> None:
         shutil.copy(script, job.out)
 
-    folder = artifact("linker-script", "Copying a script", [script], build, quiet=True)
-    return f"-Wl,-T,{folder / script.name}"
+    return artifact("linker-script", "Copying a script", [script], build, quiet=True) / script.name
+
+
+def keep_gp_free() -> str:
+    """Gives the option that keeps the linker off gp. A path in the cache needs no quoting."""
+    return f"-Wl,-T,{_linker_script()}"
 
 
 def _gcc_pass(form: str) -> Path:
@@ -63,7 +66,8 @@ def reference_runtime(form: str) -> Path:
 def compiler(form: str, runtime: Path | None = None) -> Path:
     """Builds a `cc` for one form. `runtime` is an object file to use in place of runtime.c's."""
     runtime = runtime or reference_runtime(form)
-    use_pass = f"-fplugin={_gcc_pass(form) / 'shadow_stack.so'}"
+    gcc_pass, script = _gcc_pass(form) / "shadow_stack.so", _linker_script()
+    use_pass = f"-fplugin={gcc_pass}"
     instrumented = libc.sysroot([use_pass])
     include = headers.include()
 
@@ -74,16 +78,20 @@ def compiler(form: str, runtime: Path | None = None) -> Path:
         job.run(instrumented / "cc", use_pass, *options, "-c", FOLDER / "threads.c")
         job.run(f"{CROSS}ar", "rcs", job.out / "runtime.a", *sorted(job.work.glob("*.o")))
 
-        # BusyBox also links objects into larger objects, which must not each get a runtime.
+        def from_here(path: Path) -> str:
+            """Names a file so that the script still works after the cache has moved."""
+            return f'"${{0%/*}}/{os.path.relpath(path, job.out)}"'
+
         linking = [
-            *(keep_gp_free(), "-Wl,--entry=shadow_stack_start"),
+            *(f"-Wl,-T,{from_here(script)}", "-Wl,--entry=shadow_stack_start"),
             *(f"-Wl,--wrap={name}" for name in _WRAPPED),
-            f"-Wl,--whole-archive,{job.out / 'runtime.a'},--no-whole-archive",
+            f"-Wl,--whole-archive,{from_here(job.out / 'runtime.a')},--no-whole-archive",
         ]
-        command = shlex.join([str(instrumented / "cc"), use_pass])
+        command = f"{from_here(instrumented / 'cc')} -fplugin={from_here(gcc_pass)}"
+        # BusyBox also links objects into larger objects, which must not each get a runtime.
         (job.out / "cc").write_text(
             f'#!/bin/sh\ncase " $* " in *" -r "*) exec {command} "$@" ;; esac\n'
-            f'exec {command} {shlex.join(linking)} "$@"\n'
+            f'exec {command} {" ".join(linking)} "$@"\n'
         )
         (job.out / "cc").chmod(0o755)
 
