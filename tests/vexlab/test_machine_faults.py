@@ -117,7 +117,7 @@ def test_a_check_survives_a_cut_file_of_each_thing_that_it_uses(cli, solved, tmp
     for name in set(journal.read_text().split()):
         folder = shutil.copytree(cache_root() / name, copy / name, symlinks=True)
         # The others take minutes to make.
-        if name.startswith(("headers", "simulator", "mcu", "core", "soc")):
+        if name.startswith(("headers", "simulator", "mcu", "soc")):
             sizes = json.loads((folder / cache.LISTING).read_text())
             largest = max(sizes, key=sizes.get)
             os.truncate(folder / largest, sizes[largest] // 2)

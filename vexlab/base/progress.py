@@ -1,19 +1,23 @@
 """Progress on standard error, so that standard output holds only results."""
 
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 HEARTBEAT_SECONDS = 30
 
 
 def say(message: str) -> None:
-    # Progress that cannot be shown is no reason to stop the work.
-    with suppress(OSError):
+    try:
         sys.stderr.write(f"vexlab: {message}\n")
         sys.stderr.flush()
+    except OSError:
+        # That is no reason to stop the work, and the unwritten text would fail every later flush.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stderr.fileno())
 
 
 @contextmanager

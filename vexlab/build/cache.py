@@ -189,12 +189,21 @@ def is_whole(folder: Path) -> bool:
     return True
 
 
+def remove(folder: Path) -> None:
+    """Deletes an artifact. An interruption leaves nothing that counts as complete."""
+    try:
+        (folder / COMPLETE).unlink(missing_ok=True)
+        shutil.rmtree(folder)
+    except OSError as error:
+        # rmtree names a file without its folder.
+        raise OSError(error.errno, error.strerror, str(folder)) from error
+
+
 def _fill(job: Job, build: Callable[[Job], None]) -> None:
     folder = job.out
     _checked.discard(folder)
     if folder.exists():
-        (folder / COMPLETE).unlink(missing_ok=True)
-        shutil.rmtree(folder)
+        remove(folder)
     machine_faults.require_room(folder.parent)
     job.work.mkdir(parents=True)
     build(job)

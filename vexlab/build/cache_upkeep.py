@@ -3,13 +3,13 @@
 import fcntl
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from vexlab.base.paths import cache_root
+from vexlab.build import cache
 from vexlab.build.cache import COMPLETE, PACKED, opened_lock
 
 DEFAULT_DAYS = 30
@@ -68,6 +68,5 @@ def remove(entry: Entry) -> bool:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
-        (entry.path / COMPLETE).unlink(missing_ok=True)
-        shutil.rmtree(entry.path)
+        cache.remove(entry.path)
     return True

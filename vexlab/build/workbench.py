@@ -4,14 +4,13 @@ The artifact that a build leaves is still named by its inputs. The workbench onl
 """
 
 import json
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from vexlab.base.errors import LabError, MachineError
 from vexlab.base.paths import cache_root
-from vexlab.build.cache import COMPLETE, Job, matches_listing, write_listing
+from vexlab.build.cache import COMPLETE, Job, matches_listing, remove, write_listing
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def workbench(job: Job, name: str, pristine: Path, changes: Mapping[str, Path]) 
         earlier = _changed_earlier(ledger) if matches_listing(bench, tree) else None
         if earlier is None:
             if bench.exists():
-                shutil.rmtree(bench)
+                remove(bench)
             bench.mkdir()
             job.run("cp", "--archive", "--link", pristine, tree)
             earlier = set()
