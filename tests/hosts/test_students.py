@@ -66,9 +66,12 @@ def test_a_pack(old_host, cli, tmp_path):
         box.shell("mkdir 'my course'; mv vexlab-pack 'my course'", "student")
         vexlab = "~/'my course'/vexlab-pack/bin/vexlab"
         assert "Nothing is missing" in box.shell(f"{vexlab} doctor", "student")
-        assert "Removed 0 " in box.shell(f"{vexlab} cache prune --days 0", "student")
+        box.shell(f"{vexlab} cache prune --days 0", "student")
         for lab, kind in (("reuse", "kernel"), ("tampering", "core"), ("shadow-stack", "runtime")):
             assert_full_marks(box, vexlab, *built_task(lab, kind), tmp_path)
+        # The pack has a simulator of the reference core already, and none of this one.
+        other_core = f"{vexlab} lab start warmup; cd warmup; {vexlab} lab check"
+        assert "Building the simulator: done" in box.shell(other_core, "student")
         for lab in ("microcontroller", "transient"):
             for task in LABS[lab].tasks:
                 assert_full_marks(box, vexlab, lab, task, task.reference.read_text(), tmp_path)

@@ -30,7 +30,7 @@ _SPECS = """\
 -L%:getenv(VEXLAB_SYSROOT /lib)
 
 *libgcc:
-%:getenv(VEXLAB_SYSROOT /lib/libgcc.a)
+-lgcc
 
 *startfile:
 %:getenv(VEXLAB_SYSROOT /lib/crt1.o) %:getenv(VEXLAB_SYSROOT /lib/crti.o)

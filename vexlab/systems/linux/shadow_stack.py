@@ -15,6 +15,8 @@ FORMS = ("plain", "key", "mprotect")
 FOLDER = SOURCES / "os/linux/shadow_stack"
 
 _WARNINGS = ("-Wall", "-Wextra", "-Werror")
+# GCC would pass on its own folder of plugins, and split that name at a space.
+_NO_PLUGIN_FOLDER = "-iplugindir=."
 _WRAPPED = ("setjmp", "_setjmp", "longjmp", "_longjmp", "__clone")
 
 
@@ -75,7 +77,9 @@ def compiler(form: str, runtime: Path | None = None) -> Path:
         options = runtime_options(form)
         shutil.copy(runtime, job.work / "runtime.o")
         job.run(instrumented / "cc", *options, "-c", FOLDER / "entries.S")
-        job.run(instrumented / "cc", use_pass, *options, "-c", FOLDER / "threads.c")
+        job.run(
+            instrumented / "cc", _NO_PLUGIN_FOLDER, use_pass, *options, "-c", FOLDER / "threads.c"
+        )
         job.run(f"{CROSS}ar", "rcs", job.out / "runtime.a", *sorted(job.work.glob("*.o")))
 
         def from_here(path: Path) -> str:
@@ -87,7 +91,9 @@ def compiler(form: str, runtime: Path | None = None) -> Path:
             *(f"-Wl,--wrap={name}" for name in _WRAPPED),
             f"-Wl,--whole-archive,{from_here(job.out / 'runtime.a')},--no-whole-archive",
         ]
-        command = f"{from_here(instrumented / 'cc')} -fplugin={from_here(gcc_pass)}"
+        command = (
+            f"{from_here(instrumented / 'cc')} {_NO_PLUGIN_FOLDER} -fplugin={from_here(gcc_pass)}"
+        )
         # BusyBox also links objects into larger objects, which must not each get a runtime.
         (job.out / "cc").write_text(
             f'#!/bin/sh\ncase " $* " in *" -r "*) exec {command} "$@" ;; esac\n'

@@ -158,10 +158,10 @@ class RuntimeTask(TaskKind):
     def build(self, task: Task, work: Path) -> LinuxBuild:
         # Whatever fails before `blaming_the_work` is no fault of the student's.
         images = boot.images()
-        shadow_stack.compiler(_FORM)
+        empty = work.with_name("empty.c")
+        empty.write_text("int main(void) { return 0; }\n")
+        programs.user_program(empty, compiler=shadow_stack.compiler(_FORM))
         with blaming_the_work():
-            empty = work.with_name("empty.c")
-            empty.write_text("int main(void) { return 0; }\n")
             programs.user_program(empty, compiler=shadow_stack.compiler(_FORM, work))
         return LinuxBuild(task, work, images, runtime=work)
 
