@@ -4,9 +4,10 @@ The run is made twice. The same seed gives the same run, so the first says when 
 in the second, which has a slower simulator.
 """
 
+import tempfile
 from pathlib import Path
 
-from vexlab.base import progress
+from vexlab.base import machine_faults, progress
 from vexlab.base.errors import LabError
 from vexlab.base.user_files import write_user_file
 from vexlab.judge.onlooker import Onlooker, Start
@@ -44,7 +45,10 @@ def record(
             "The run reached no goal and took no fault, so there is no moment to record.",
             "Use --gdb to follow it instead.",
         )
-    write_user_file(file, b"")
     trial = system_of(attack).trial(attack, program, defenses, verdict.seed, waves=True)
-    trial.judge(_Recorder(file, decisive.cycle))
+    # Verilator would end the process if it could not write, so it gets a place that has room.
+    machine_faults.require_health()
+    with tempfile.NamedTemporaryFile() as draft:
+        trial.judge(_Recorder(Path(draft.name), decisive.cycle))
+        write_user_file(file, draft.read())
     progress.say(f"wrote {file}, with the {CYCLES_BEFORE} cycles before cycle {decisive.cycle:,}")

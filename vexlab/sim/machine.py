@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from vexlab.base import machine_faults
 from vexlab.base.errors import DesignError
 from vexlab.model import isa
 from vexlab.model.c_constants import defines
@@ -100,6 +101,8 @@ class Machine:
         self._call("reset", entry)
 
     def save(self, snapshot: Path) -> None:
+        # Verilator would end the process if it could not write.
+        machine_faults.require_health()
         self._call("save", os.fsencode(snapshot))
 
     def restore(self, snapshot: Path) -> None:
