@@ -63,6 +63,19 @@ def test_a_pack(old_host, cli, tmp_path):
         )
         print(box.shell(f"bash -ec 'time ({first})'", "student"))
 
+        python = "vexlab-pack/tools/usr/bin/python3.11"
+        for damage in (
+            f"truncate -s 1M {python}",
+            f"chmod -x {python}",
+            "rm vexlab-pack/cache/*/Image",
+        ):
+            said = box.shell(
+                f"{damage}; vexlab-pack/bin/vexlab doctor || echo status $?", "student"
+            )
+            assert "is missing or damaged" in said and "status 2" in said
+            again = "tar xf /tmp/pack.tar.gz; vexlab-pack/bin/vexlab doctor"
+            assert "Nothing is missing" in box.shell(again, "student")
+
         box.shell("mkdir 'my course'; mv vexlab-pack 'my course'", "student")
         vexlab = "~/'my course'/vexlab-pack/bin/vexlab"
         assert "Nothing is missing" in box.shell(f"{vexlab} doctor", "student")

@@ -231,3 +231,11 @@ def test_a_utf16_source_gets_one_line(solved, encoding, command):
     ran = shell(f"{VEXLAB} {command}", solved)
     (line,) = (line for line in ran.err.splitlines() if " ..." not in line and ": done" not in line)
     assert (ran.returncode, "UTF-16" in line, "Save it as UTF-8" in line) == (2, True, True)
+
+
+def test_a_lost_header_of_ours_gives_no_mark(solved, pytestconfig, tmp_path):
+    copy = tmp_path / "checkout"
+    shutil.copytree(pytestconfig.rootpath, copy, ignore=shutil.ignore_patterns(".*", "tests"))
+    (copy / "firmware/mcu/lib/mcu_secure.h").unlink()
+    ran = shell(f"{VEXLAB} lab check defense --workspace {solved}", copy)
+    assert (ran.returncode, ran.out, "not your fault" in ran.err) == (2, "", True), ran.err

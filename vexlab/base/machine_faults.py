@@ -60,7 +60,7 @@ def require_health() -> None:
     if (root := private_tools.in_use()) and (damaged := private_tools.damaged_packages(root)):
         raise MachineError(
             f"Files of {', '.join(damaged)} in {root} are missing or damaged.",
-            "Run `vexlab setup`. If you use a pack, unpack it again.",
+            "Run `vexlab setup`.",
         )
 
 

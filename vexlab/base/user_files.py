@@ -66,7 +66,7 @@ def write_user_file(path: Path, contents: bytes) -> None:
         else:
             _replace(path.resolve(), contents, None)
     except OSError as error:
-        remedy = "Name a file in a folder that you can write."
+        remedy = "Use a file and a folder that you can write."
         raise _cannot_write(str(path), error, remedy) from error
 
 

@@ -50,8 +50,9 @@ _LEAKY_VARIABLES = re.compile(
 # An option may name a file of an artifact. Where the cache lies must not change any hash.
 _PLACE_OF_AN_ARTIFACT = re.compile(r"/[^=,]*/(?=[\w-]+-[0-9a-f]{20}\b)")
 
-# The artifacts whose files this process has checked.
+# The artifacts whose files this process has checked, and those that its threads are building.
 _checked: set[Path] = set()
+_held: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -118,12 +119,15 @@ class Job:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                progress.say(f"{self.title}: waiting for another job that is building this")
+                if folder not in _held:
+                    progress.say(f"{self.title}: waiting for another vexlab that is building this")
                 fcntl.flock(lock, fcntl.LOCK_EX)
             self.locks.append(lock)
+            _held.add(folder)
             try:
                 yield
             finally:
+                _held.discard(folder)
                 self.locks.pop()
 
 

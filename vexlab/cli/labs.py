@@ -89,7 +89,8 @@ def _watch(options: Namespace) -> int:
                 continue  # Some editors take a file away for a moment as they save it.
             if work and work != checked[task.name]:
                 checked[task.name] = work
-                print(feedback.task_as_text(checking.check_task(task, work)), flush=True)
+                (result,) = checking.check(workspace.lab, {task.name: work}).tasks
+                print(feedback.task_as_text(result), flush=True)
 
 
 def _hint(options: Namespace) -> int:
@@ -100,9 +101,9 @@ def _hint(options: Namespace) -> int:
     task = workspace.lab.task(options.task)
     shown = min(workspace.state.hints_shown.get(task.name, 0) + 1, len(task.hints))
     workspace.state.hints_shown[task.name] = shown
-    workspace.save()
     for number, text in enumerate(task.hints[:shown], start=1):
         print(textwrap.fill(f"Hint {number} of {len(task.hints)}: {' '.join(text.split())}", 100))
+    workspace.save()
     return 0
 
 
@@ -116,6 +117,7 @@ def _submit(options: Namespace) -> int:
     if archive.suffix.lower() != ".zip":
         raise LabError(f"A submission is a zip archive, and {archive} is not.", "End it in .zip.")
     write_user_file(archive, submission.pack(submission.Submission(lab.name, files)))
+    progress.say(f"wrote {archive}, which you can hand in whatever its check now says")
 
     # What is checked is what is on the disk, as a grader will find it.
     packed = archive.read_bytes()

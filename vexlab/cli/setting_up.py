@@ -82,9 +82,10 @@ def _cache(options: Namespace) -> int:
         return 0
 
     kinds = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: -entry.bytes):
+    for entry in entries:
         kinds[entry.kind].append(entry)
-    rows = [(kind, str(len(found)), _megabytes(found)) for kind, found in kinds.items()]
+    largest_first = sorted(kinds.items(), key=lambda kind: -sum(one.bytes for one in kind[1]))
+    rows = [(kind, str(len(found)), _megabytes(found)) for kind, found in largest_first]
     print(table(("kind", "folders", "size"), rows))
     print(f"{cache_root()} takes {_megabytes(entries)}.")
     print(

@@ -143,26 +143,34 @@ def _texts(root: Path, packages: Mapping[str, Record], course: Course | None) ->
         "README.md": render("pack.md", machine=machine, course=course),
         "python": render("pack-python.sh", machine=machine, loader=loader),
         "packages.txt": listed.encode(),
+        # Unpacked over an older copy, this makes the launcher adjust the fresh programs too.
+        f"tools/{private_tools.LOCATION}": b"",
     }
     return files if course else files | manual.pages() | {"bin/vexlab": render("pack-vexlab.sh")}
 
 
 def _archive(output: Path, places: Mapping[str, Path], texts: Mapping[str, bytes]) -> None:
+    """Writes the archive, with the list of its files that the launcher checks."""
+    listed: list[str] = []
+
     def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         entry.uid = entry.gid = 0
         entry.uname = entry.gname = ""
         entry.mode, entry.mtime = 0o755 if entry.mode & 0o100 else 0o644, int(entry.mtime)
+        if entry.isfile() and "/__pycache__/" not in entry.name:
+            kind, name = "x" if entry.mode & 0o100 else "-", entry.name.removeprefix(f"{FOLDER}/")
+            listed.append(f"{entry.size} {kind} {name}\n")
         return entry
 
     draft = output.with_name(f".{output.name}.draft")
     try:
         with tarfile.open(draft, "w:gz", compresslevel=_GZIP_LEVEL) as archive:
-            for name, contents in texts.items():
+            for name, path in places.items():
+                archive.add(path, f"{FOLDER}/{name}", filter=anonymous)
+            for name, contents in {**texts, "contents": "".join(listed).encode()}.items():
                 entry = tarfile.TarInfo(f"{FOLDER}/{name}")
                 entry.size, entry.mode, entry.mtime = len(contents), mode_for(contents), 1 << 30
                 archive.addfile(entry, io.BytesIO(contents))
-            for name, path in places.items():
-                archive.add(path, f"{FOLDER}/{name}", filter=anonymous)
         draft.replace(output)
     finally:
         draft.unlink(missing_ok=True)

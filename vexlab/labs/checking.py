@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from vexlab.base.errors import MachineError
 from vexlab.base.parallel import on_every_core
-from vexlab.build import downloads
+from vexlab.build import downloads, programs
 from vexlab.labs import attack_task, defense_task, kinds
 from vexlab.labs.results import LabResult, TaskResult
 from vexlab.labs.starters import starter
@@ -66,9 +67,25 @@ def check_task(task: Task, work: str, seeds: Sequence[int] = PRACTICE_SEEDS) -> 
     return note_if_untouched(task, work, result)
 
 
+def _require_that_the_starter_builds(task: Task) -> None:
+    """A lost header or a broken compiler looks like the student's error, until ours fails too."""
+    # Scala takes too long to try, and `core.require_toolchain` has compiled some already.
+    if programs.is_c_source(Path(task.file)):
+        try:
+            compile_work(task, starter(task))
+        except WorkError as error:
+            raise MachineError(
+                f"Even the starter does not build here, so this is not your fault. {error}",
+                "Run `vexlab doctor`, and restore any file of vexlab's that was changed or lost.",
+            ) from error
+
+
 def check(lab: Lab, work: Mapping[str, str], seeds: Sequence[int] = PRACTICE_SEEDS) -> LabResult:
     """Checks several tasks. `work` has the text for each, by the task's name."""
     tasks = [check_task(lab.task(name), text, seeds) for name, text in work.items()]
+    for result in tasks:
+        if not result.items:
+            _require_that_the_starter_builds(lab.task(result.task))
     return LabResult(lab.name, tuple(seeds), tasks)
 
 

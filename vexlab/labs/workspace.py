@@ -59,7 +59,7 @@ def _read_state(folder: Path) -> State:
         return State(str(saved["lab"]), FORMAT, hints, dict(saved["handed_out"]))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise LabError(
-            f"{path} is damaged ({error!r}).",
+            f"{path} is damaged ({error}).",
             "Delete it and run `vexlab lab start LAB FOLDER` again. Your work is kept.",
         ) from error
 
@@ -88,7 +88,9 @@ class Workspace:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise LabError(f"Cannot make {folder}: {error.strerror}.", "Name another.") from error
+            raise LabError(
+                f"Cannot make {folder}: {error.strerror}.", "Name a folder that you can write."
+            ) from error
         return cls(folder, state)
 
     def saved(self, task: Task) -> bytes:
@@ -124,7 +126,8 @@ class Workspace:
             return "new" if present is None else "updated"
         beside = self._free_name_beside(name, text)
         write_user_file(beside, text.encode())
-        return f"kept; the lab's own version has changed, and is in {beside.name}"
+        changed = "has changed, and " if earlier else ""
+        return f"kept; the lab's own version {changed}is in {beside.name}"
 
     def hand_out(self) -> Iterator[tuple[str, str]]:
         """Brings the files up to date, and says what became of each. No work is overwritten."""

@@ -53,7 +53,9 @@ def damaged_packages(root: Path) -> list[str]:
     return [
         name
         for name, record in records(root).items()
-        if record is None or not listings.matches(root, record.files)
+        if record is None
+        or not listings.matches(root, record.files)
+        or not all(os.access(root / program, os.X_OK) for program in record.programs)
     ]
 
 

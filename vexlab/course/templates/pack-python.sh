@@ -17,6 +17,16 @@ case $here in
 	;;
 esac
 
+# A pack cannot fetch what it has lost, and a damaged Python could not even say so.
+damaged=$(
+	cd "$here"
+	find tools cache -name __pycache__ -prune -o -type f -readable \
+		-printf '%s - %p\n' -executable -printf '%s x %p\n' 2>/dev/null |
+		LC_ALL=C awk 'FILENAME == "-" { found[$0]; next } !($0 in found) { print; exit }' - contents
+) || damaged=contents
+[ -z "$damaged" ] || refuse "$here/${damaged#* * } is missing or damaged." \
+	"Unpack the pack again, over this folder or in another place. None of your work is in it."
+
 export VEXLAB_TOOLS="$here/tools" VEXLAB_CACHE="$here/cache"
 unset PYTHONHOME VEXLAB_TARBALLS
 if [ "$(cat "$VEXLAB_TOOLS/location" 2>/dev/null)" != "$VEXLAB_TOOLS" ]; then
