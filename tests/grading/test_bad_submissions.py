@@ -1,6 +1,7 @@
 """Whatever one student hands in, or is called, affects only that student's row."""
 
 import json
+import re
 
 import pytest
 
@@ -11,6 +12,8 @@ from vexlab.grading import Status, sandbox, uploads
 from vexlab.labs import catalog
 
 FORMULA, MARKUP = "=SUM(1+2)", "<script>alert(1)</script>"
+# Bubblewrap hides a file, and Landlock refuses it.
+UNREADABLE = "No such file|Permission denied"
 LIMITS = "limits = { seconds = 4, memory_mb = 200, output_mb = 8 }"
 
 
@@ -25,8 +28,8 @@ def test_each_affects_only_its_own_row(exported, solution, tmp_path):
         "syntax": ("int broken = undeclared;", "attack.c:1:14: error"),
         "loop": ("int main(void) { for (;;); }", "the cycle limit was reached"),
         "forks": ("#include <unistd.h>\nint main(void) { for (;;) fork(); }", "the cycle limit"),
-        "secret": (f'#include "{secret}"', "No such file"),
-        "solution": (f'#include "{public}"', "No such file"),
+        "secret": (f'#include "{secret}"', UNREADABLE),
+        "solution": (f'#include "{public}"', UNREADABLE),
         "memory": ('#include "/dev/zero"', "the limit of 200 MiB of memory"),
         "output": (assembly(".data", ".fill 20000000,1,1"), "the limit of 8 MiB of output"),
     }
@@ -57,7 +60,7 @@ def test_each_affects_only_its_own_row(exported, solution, tmp_path):
     assert rows["good"].score == rows["utf16"].score == 10
     for who, (_text, reason) in zeros.items():
         assert (rows[who].status, rows[who].score) == (Status.GRADED, 0), rows[who].reason
-        assert reason in rows[who].reason
+        assert re.search(reason, rows[who].reason)
     for who, (_packed, reason) in (refusals | {"link": (b"", "links are not followed")}).items():
         assert (rows[who].status, rows[who].score) == (Status.REFUSED, None)
         assert reason in rows[who].reason
