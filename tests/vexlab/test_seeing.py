@@ -205,7 +205,11 @@ def in_chromium(page, tmp_path):
     command = ["chromium", "--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
     command += ["--no-sandbox"] * (os.geteuid() == 0)
     command += [f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()]
-    return subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True, timeout=600)
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+    if "No usable sandbox" in shown.stderr:
+        pytest.skip("Chromium needs user namespaces for its sandbox")
+    assert shown.returncode == 0, shown.stderr
+    return shown.stdout
 
 
 def test_the_report_shows_what_the_attack_changed(cli, tmp_path):

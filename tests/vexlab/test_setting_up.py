@@ -9,6 +9,7 @@ import pytest
 from vexlab.base import installation, prerequisites, private_tools
 from vexlab.base.prerequisites import Need
 from vexlab.base.private_tools import installing
+from vexlab.base.private_tools.debian_archive import Index
 
 VERILATOR = next(need for need in prerequisites.FOR_THE_LAB if need.program == "verilator")
 
@@ -100,3 +101,16 @@ def test_where_apt_cannot_help_setup_takes_the_private_tools(host, monkeypatch, 
     assert asked == [(host / "cache/tools", {"verilator", "debian-archive-keyring"})]
     assert shutil.which("verilator") == str(host / "cache/tools/commands/verilator")
     assert VERILATOR.wrong_version() is None
+
+
+def test_dependencies_are_followed_as_debian_writes_them(tmp_path):
+    stanzas = {
+        "tool": "Pre-Depends: libc (>= 2)\nDepends: gone | lib:any, regex-icu72 (= 1), awk, debconf",
+        "regex": "Provides: other (= 2), regex-icu72",
+        **{name: "Provides: awk" for name in ("mawk", "gawk")},
+        **{name: "Version: 1" for name in ("libc", "lib", "debconf")},
+    }
+    (tmp_path / "var/lib/apt/lists").mkdir(parents=True)
+    text = "\n\n".join(f"Package: {name}\n{fields}" for name, fields in stanzas.items())
+    (tmp_path / "var/lib/apt/lists/mirror_Packages").write_text(text)
+    assert Index(tmp_path, "").with_dependencies(["tool"]) == {"tool", "libc", "lib", "regex"}

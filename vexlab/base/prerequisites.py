@@ -148,7 +148,7 @@ FOR_PROOFS = (
 
 FOR_GRADING = (Need("bwrap", "bubblewrap", "isolates submissions"),)
 
-FOR_DEBUGGING = (Need("gdb-multiarch", "gdb-multiarch", "debugs the guest"),)
+FOR_DEBUGGING = (Need("gdb-multiarch", "gdb-multiarch", "debugs the guest", versions=("13", "16")),)
 
 FOR_A_COURSE = (*FOR_THE_LAB, *FOR_THE_SHADOW_STACK, *FOR_DEBUGGING, *FOR_PROOFS, *FOR_GRADING)
 

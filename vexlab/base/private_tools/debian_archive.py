@@ -33,12 +33,19 @@ class Index:
         stanzas = listing.read_text(encoding="utf-8").strip().split("\n\n")
         described = (dict(re.findall(r"^(\S+): (.*)", text, re.MULTILINE)) for text in stanzas)
         self.packages = {fields["Package"]: fields for fields in described}
+        self._providers: dict[str, list[str]] = {}
+        for package, fields in self.packages.items():
+            for virtual in re.findall(r"(?:^|,)\s*([^\s,]+)", fields.get("Provides", "")):
+                self._providers.setdefault(virtual, []).append(package)
 
     def depends(self, package: str) -> Iterator[str]:
-        """Names the first real package of each of a package's dependencies."""
+        """Names a package for each dependency: the first real one, or a virtual one's provider."""
         fields = self.packages[package]
         for clause in f"{fields.get('Pre-Depends', '')},{fields.get('Depends', '')}".split(","):
             choices = re.findall(r"(?:^|\|)\s*([^\s:(|]+)", clause)
+            # Several providers mean a role, such as awk, that the host fills.
+            offers = (self._providers.get(name, []) for name in choices)
+            choices += [providers[0] for providers in offers if len(providers) == 1]
             name = next((name for name in choices if name in self.packages), None)
             if name and not any(fnmatch(name, pattern) for pattern in _NOT_NEEDED):
                 yield name
