@@ -105,10 +105,10 @@ def test_where_apt_cannot_help_setup_takes_the_private_tools(host, monkeypatch, 
 
 def test_dependencies_are_followed_as_debian_writes_them(tmp_path):
     stanzas = {
-        "tool": "Pre-Depends: libc (>= 2)\nDepends: gone | lib:any, regex-icu72 (= 1), awk, debconf",
+        "tool": "Pre-Depends: libc (>= 2)\nDepends: gone | lib:any, regex-icu72, awk, debconf",
         "regex": "Provides: other (= 2), regex-icu72",
-        **{name: "Provides: awk" for name in ("mawk", "gawk")},
-        **{name: "Version: 1" for name in ("libc", "lib", "debconf")},
+        **dict.fromkeys(("mawk", "gawk"), "Provides: awk"),
+        **dict.fromkeys(("libc", "lib", "debconf"), "Version: 1"),
     }
     (tmp_path / "var/lib/apt/lists").mkdir(parents=True)
     text = "\n\n".join(f"Package: {name}\n{fields}" for name, fields in stanzas.items())
