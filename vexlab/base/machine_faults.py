@@ -15,7 +15,7 @@ from vexlab.base.paths import cache_root
 # More than a failed compiler frees when it deletes what it had written.
 ROOM_BYTES = 64 << 20
 
-_FULL = (errno.ENOSPC, errno.EDQUOT)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 _MAKE_ROOM = "Make room there, and try again. `vexlab cache` shows what the build cache takes."
 # How GCC and make report a child that got SIGKILL. Source that they quote is indented.
 _KILLED = re.compile(r"^\S+: (fatal error: Killed signal|\*\*\* \[.*\] Killed)", re.MULTILINE)
@@ -26,7 +26,7 @@ def explained(error: OSError) -> MachineError:
     place = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes | Path) else ""
     reason = error.strerror or str(error)
     cause = f"Cannot use {place}: {reason}." if place else f"The system reports: {reason}."
-    if error.errno in _FULL:
+    if error.errno in DISK_FULL:
         return MachineError(cause, _MAKE_ROOM)
     if isinstance(error, PermissionError) and Path(place).is_relative_to(root := cache_root()):
         return MachineError(
@@ -55,7 +55,7 @@ def require_health() -> None:
             with tempfile.TemporaryFile(dir=folder) as file:
                 os.posix_fallocate(file.fileno(), 0, ROOM_BYTES)
         except OSError as error:
-            if error.errno in _FULL:
+            if error.errno in DISK_FULL:
                 raise _full(folder, os.strerror(error.errno)) from error
     if (root := private_tools.in_use()) and (damaged := private_tools.damaged_packages(root)):
         raise MachineError(

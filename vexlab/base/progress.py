@@ -1,11 +1,12 @@
 """Progress on standard error, so that standard output holds only results."""
 
-import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from vexlab.base.terminal import discard
 
 HEARTBEAT_SECONDS = 30
 
@@ -16,8 +17,7 @@ def say(message: str) -> None:
         sys.stderr.flush()
     except OSError:
         # That is no reason to stop the work, and the unwritten text would fail every later flush.
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), sys.stderr.fileno())
+        discard(sys.stderr.fileno())
 
 
 @contextmanager

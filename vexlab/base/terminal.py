@@ -1,4 +1,4 @@
-"""Hands this terminal's keys to a guest or a board, unchanged."""
+"""Hands this terminal's keys to a guest or a board, unchanged, and drops a broken stream."""
 
 import os
 import termios
@@ -23,3 +23,12 @@ def raw_terminal() -> Iterator[None]:
         yield
     finally:
         termios.tcsetattr(STDIN, termios.TCSADRAIN, settings)
+
+
+def discard(descriptor: int) -> None:
+    """Points a standard stream, open or closed, at /dev/null."""
+    null = os.open(os.devnull, os.O_RDWR)
+    if null != descriptor:
+        os.dup2(null, descriptor)
+        os.close(null)
+    os.set_inheritable(descriptor, True)

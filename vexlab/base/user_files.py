@@ -1,14 +1,15 @@
 """Reading or writing a file that the user named."""
 
 import codecs
-import errno
 import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from vexlab.base.errors import LabError, MachineError
+from vexlab.base.machine_faults import DISK_FULL
 
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _STRIP_IT = "Make it smaller; `riscv64-linux-gnu-strip -g` removes a program's debug information."
 
 
@@ -26,7 +27,7 @@ def read_user_file(path: Path, max_bytes: int, if_too_large: str = _STRIP_IT) ->
 
 
 def _is_utf16(saved: bytes) -> bool:
-    return saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in saved[:2]
+    return saved.startswith(UTF16_MARKS) or b"\0" in saved[:2]
 
 
 def read_source_file(path: Path, max_bytes: int) -> bytes:
@@ -39,7 +40,7 @@ def read_source_file(path: Path, max_bytes: int) -> bytes:
 
 def _cannot_write(place: str, error: OSError, remedy: str) -> LabError:
     cause = f"Cannot write {place}: {error.strerror}."
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if error.errno in DISK_FULL:
         return MachineError(cause, "Make room on that disk, and try again.")
     return LabError(cause, remedy)
 

@@ -17,7 +17,7 @@ from vexlab.base import mirrors, private_tools, progress
 from vexlab.base.errors import LabError, MachineError
 from vexlab.base.fetching import UnavailableError, fetch
 from vexlab.base.paths import cache_root
-from vexlab.base.private_tools.debian_archive import files_of
+from vexlab.base.private_tools.debian_archive import files_of, stanzas
 from vexlab.build.cache import Job, artifact, is_whole
 
 SUPPLIED_VARIABLE = "VEXLAB_TARBALLS"
@@ -170,11 +170,9 @@ def linux_on_the_mirror(job: Job) -> list[Source]:
     script = 'apt-get "$@" update; apt-cache "$@" show linux-source-6.12 > served; true'
     job.run("sh", "-c", script, "sh", *options)
 
-    stanzas = (job.work / "served").read_text().split("\n\n")
-    described = (dict(re.findall(r"^(\S+): (.*)", text, re.MULTILINE)) for text in stanzas)
     served = [
         Source(LINUX.name, one["Version"].partition("-")[0], one["SHA256"], one["Filename"])
-        for one in described
+        for one in stanzas((job.work / "served").read_text())
         if "Filename" in one
     ]
     return sorted(served, key=lambda source: int(source.version.rpartition(".")[2]))

@@ -8,21 +8,14 @@ from contextlib import suppress
 from typing import TextIO
 
 from vexlab.base.errors import MachineError
-
-
-def _discard(descriptor: int) -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    if null != descriptor:
-        os.dup2(null, descriptor)
-        os.close(null)
-    os.set_inheritable(descriptor, True)
+from vexlab.base.terminal import discard
 
 
 def prepare() -> None:
     closed = [n for n, one in enumerate((sys.stdin, sys.stdout, sys.stderr)) if one is None]
     # Or the next file that is opened would take the stream's number, and get its output.
     for descriptor in closed:
-        _discard(descriptor)
+        discard(descriptor)
         stream = os.fdopen(descriptor, "w" if descriptor else "r", closefd=False)
         setattr(sys, ("stdin", "stdout", "stderr")[descriptor], stream)
     for output in (sys.stdout, sys.stderr):
@@ -40,7 +33,7 @@ def _flush(stream: TextIO) -> OSError | None:
     try:
         stream.flush()
     except OSError as error:
-        _discard(stream.fileno())
+        discard(stream.fileno())
         return error
     return None
 

@@ -7,14 +7,13 @@ mark is read from the lab itself, so editing anything here but the tasks' files 
 import hashlib
 import io
 import json
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from vexlab.base.errors import LabError
 from vexlab.base.paths import SOURCES
-from vexlab.base.user_files import read_source_file, read_user_file, write_user_file
+from vexlab.base.user_files import UTF16_MARKS, read_source_file, read_user_file, write_user_file
 from vexlab.labs import answers, catalog
 from vexlab.labs.editors import compile_commands
 from vexlab.labs.starters import starter
@@ -41,7 +40,7 @@ def _hash(text: str) -> str:
 
 
 def as_text(saved: bytes) -> str:
-    encoding = "utf-16" if saved.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    encoding = "utf-16" if saved.startswith(UTF16_MARKS) else "utf-8-sig"
     return io.TextIOWrapper(io.BytesIO(saved), encoding=encoding, errors="replace").read()
 
 

@@ -20,6 +20,12 @@ _NOT_NEEDED = (
 _AR_MAGIC_BYTES, _AR_HEADER_BYTES = 8, 60
 
 
+def stanzas(text: str) -> Iterator[dict[str, str]]:
+    """Reads the fields of each package in one of apt's lists."""
+    for stanza in text.strip().split("\n\n"):
+        yield dict(re.findall(r"^(\S+): (.*)", stanza, re.MULTILINE))
+
+
 def mirror_of(debootstrapped: Path) -> str:
     """Finds the mirror that debootstrap chose, in the log of its downloads."""
     log = (debootstrapped / "debootstrap/debootstrap.log").read_text(errors="replace")
@@ -30,8 +36,7 @@ class Index:
     def __init__(self, debootstrapped: Path, mirror: str) -> None:
         self._downloaded, self._mirror = debootstrapped / "var/cache/apt/archives", mirror
         (listing,) = debootstrapped.glob("var/lib/apt/lists/*_Packages")
-        stanzas = listing.read_text(encoding="utf-8").strip().split("\n\n")
-        described = (dict(re.findall(r"^(\S+): (.*)", text, re.MULTILINE)) for text in stanzas)
+        described = stanzas(listing.read_text(encoding="utf-8"))
         self.packages = {fields["Package"]: fields for fields in described}
         self._providers: dict[str, list[str]] = {}
         for package, fields in self.packages.items():
