@@ -12,6 +12,7 @@ import pytest
 from tests.grading import teaching
 from tests.grading.teaching import DOES_NOTHING, grade_command, graded, rows_of, write
 from vexlab.base.errors import LabError
+from vexlab.course import course as courses
 from vexlab.grading import ClassResult, replay
 
 GROUPS = 'groups.red = ["3", "4"]'
@@ -208,6 +209,18 @@ def test_the_example_script(course):
         "absent: Student Five (5): Nothing was handed in.",
         "1 missed: read the entry that maps the target",
     ]
+
+
+def test_a_secret_that_another_export_has_just_made_is_kept(tmp_path, monkeypatch):
+    teaching.write(tmp_path, {"course.toml": "[labs.tampering]"})
+
+    def lose_the_race(size):
+        (tmp_path / "course.secret").write_text(teaching.SECRET)
+        return "00" * size
+
+    monkeypatch.setattr("secrets.token_hex", lose_the_race)
+    courses.load(tmp_path / "course.toml").key("tampering")
+    assert (tmp_path / "course.secret").read_text() == teaching.SECRET
 
 
 def test_there_is_no_grading_without_the_bundle_or_the_secret(course):

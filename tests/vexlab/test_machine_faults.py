@@ -99,6 +99,21 @@ def test_a_cache_that_cannot_be_entered_names_the_remedy(build, tmp_path):
     (tmp_path / "cache").chmod(0o700)
 
 
+def test_a_fault_is_explained_before_pip_has_installed_anything(tmp_path, pytestconfig):
+    code = "from vexlab.base.machine_faults import *\n"
+    code += (
+        "print(explained(PermissionError(13, 'Permission denied', str(cache_root() / 'tools'))))"
+    )
+    ran = shell(
+        '"$PYTHON" -S -c "$CODE"',
+        pytestconfig.rootpath,
+        PYTHON=sys.executable,
+        CODE=code,
+        VEXLAB_CACHE=tmp_path,
+    )
+    assert "chown" in ran.out
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can leave another user's files")
 def test_another_users_leftovers(build):
     folder, other = build().out.split()[0], users.FIRST_UID

@@ -11,7 +11,9 @@ SOURCES = PACKAGE / "sources" if (PACKAGE / "sources").is_dir() else PACKAGE.par
 
 def cache_root() -> Path:
     """Gives the folder of the build cache, which VEXLAB_CACHE may name."""
-    # bootstrap.sh uses this package before pip has installed anything.
+    if named := os.environ.get("VEXLAB_CACHE"):
+        return Path(named).resolve()
+    # bootstrap.sh names the cache, since it uses this package before pip has installed anything.
     import platformdirs
 
-    return Path(os.environ.get("VEXLAB_CACHE") or platformdirs.user_cache_path("vexlab")).resolve()
+    return platformdirs.user_cache_path("vexlab").resolve()

@@ -71,6 +71,21 @@ def write_user_file(path: Path, contents: bytes) -> None:
         raise _cannot_write(str(path), error, remedy) from error
 
 
+def create_private_file(path: Path, contents: bytes) -> None:
+    """Writes a new file that only its owner can read. If the file is there already, it stays."""
+    try:
+        path.touch(0o600, exist_ok=False)
+        try:
+            path.write_bytes(contents)
+        except OSError:
+            path.unlink()
+            raise
+    except FileExistsError:
+        return
+    except OSError as error:
+        raise _cannot_write(str(path), error, "Use a folder that you can write.") from error
+
+
 def replace_user_file(path: Path, contents: bytes, private: bool = False) -> None:
     """Writes a file of vexlab's own among the user's, making its folder if need be."""
     try:

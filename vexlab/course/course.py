@@ -9,7 +9,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from vexlab.base.errors import LabError, unknown_name
-from vexlab.base.user_files import read_user_file, replace_user_file
+from vexlab.base.user_files import create_private_file, read_user_file
 from vexlab.course import settings
 from vexlab.course.settings import Columns, CourseFile, LatePolicy, Limits, Totals
 from vexlab.labs import catalog
@@ -104,7 +104,7 @@ class Course:
         if not path.exists() and not any(
             self.bundle_file(lab).exists() for lab in self.assignments
         ):
-            replace_user_file(path, f"{secrets.token_hex(32)}\n".encode(), private=True)
+            create_private_file(path, f"{secrets.token_hex(32)}\n".encode())
         secret = read_user_file(path, MAX_BYTES).strip() if path.exists() else b""
         if len(secret) < 16:
             raise LabError(

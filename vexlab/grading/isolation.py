@@ -38,6 +38,8 @@ class Isolation(Protocol):
     name: str
     # Whether a folder that a job may not read also seems not to be there.
     hides_folders: bool
+    # Whether the kernel counts the grader's own threads against a job's limit on processes.
+    shares_a_user: bool
 
     def command(self, view: View, uid: int | None) -> list[str]:
         """What to put before a command. `uid` is given if, and only if, the grader is root."""
@@ -73,6 +75,7 @@ def _covers(hidden: Sequence[Path], mounted: Sequence[Path]) -> Iterator[str]:
 class Bubblewrap:
     name = "bubblewrap"
     hides_folders = True
+    shares_a_user = False
 
     def command(self, view: View, uid: int | None) -> list[str]:
         if uid is None:
@@ -128,6 +131,7 @@ class Landlock:
 
     name = "Landlock and seccomp"
     hides_folders = False
+    shares_a_user = True
 
     def command(self, view: View, uid: int | None) -> list[str]:
         return _confined(view)
@@ -145,6 +149,7 @@ class SeparateUser:
     """
 
     hides_folders = True
+    shares_a_user = False
     _changing_modes = threading.Lock()
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ import psutil
 
 from vexlab.course.settings import Limits
 from vexlab.grading import users
-from vexlab.grading.isolation import Isolation, Landlock, View
+from vexlab.grading.isolation import Isolation, View
 
 LOG = "log"
 POLL_SECONDS = 0.25
@@ -120,10 +120,7 @@ def run(
         if uid:
             for path in (scratch, *scratch.rglob("*")):
                 os.chown(path, uid, uid)
-        # The kernel counts all of a user's threads, unless a namespace sets the job's apart.
-        caps = _kernel_caps(
-            limits, _threads_of_this_user() if isinstance(isolation, Landlock) else 0
-        )
+        caps = _kernel_caps(limits, _threads_of_this_user() if isolation.shares_a_user else 0)
         process = subprocess.Popen(
             [*isolation.command(view, uid), "env", "-C", scratch, *caps, *command],
             cwd="/",

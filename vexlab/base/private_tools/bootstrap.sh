@@ -84,7 +84,7 @@ make_tools() {
 		unpack_deb "$deb" "$first" || fail "Cannot unpack $deb." "Check that the disk has room."
 	done
 	for loader in "$first"/usr/lib/*/ld-linux-*.so.*; do break; done
-	env -u PYTHONHOME VEXLAB_TOOLS="$root" PYTHONPATH="$package_parent" \
+	env -u PYTHONHOME VEXLAB_CACHE="$cache" VEXLAB_TOOLS="$root" PYTHONPATH="$package_parent" \
 		"$loader" --library-path "${loader%/*}" "$first/usr/bin/python3" -BPs \
 		-m vexlab.base.private_tools begin "$root" "$first"
 }
