@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from vexlab.base import installation, prerequisites, private_tools
+from vexlab.base.errors import MachineError
 from vexlab.base.prerequisites import Need
 from vexlab.base.private_tools import installing
 from vexlab.base.private_tools.debian_archive import Index
@@ -101,6 +102,14 @@ def test_where_apt_cannot_help_setup_takes_the_private_tools(host, monkeypatch, 
     assert asked == [(host / "cache/tools", {"verilator", "debian-archive-keyring"})]
     assert shutil.which("verilator") == str(host / "cache/tools/commands/verilator")
     assert VERILATOR.wrong_version() is None
+
+
+def test_a_private_tool_that_does_not_run_is_not_called_installed(host, monkeypatch):
+    (host / private_tools.COMMANDS).mkdir()
+    scripts(host / private_tools.COMMANDS, verilator="exit 127")
+    monkeypatch.setattr(installing, "add", lambda root, packages: None)
+    with pytest.raises(MachineError, match=f"Delete {host}"):
+        installation.as_private_tools(host, [VERILATOR])
 
 
 def test_dependencies_are_followed_as_debian_writes_them(tmp_path):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab.base import mirrors, prerequisites, private_tools, progress
-from vexlab.base.errors import LabError
+from vexlab.base.errors import LabError, MachineError
 from vexlab.base.paths import cache_root
 from vexlab.base.prerequisites import Need, PythonNeed
 from vexlab.base.private_tools import installing
@@ -48,6 +48,13 @@ def as_private_tools(root: Path, needs: Sequence[Need]) -> None:
     """Gives a folder of private tools all that these need, and repairs it."""
     # The keys let apt check a newer Linux, should the pinned one be gone.
     installing.add(root, ["debian-archive-keyring", *map(prerequisites.private_package, needs)])
+    for need in needs:
+        command = root / private_tools.COMMANDS / need.program
+        if need.versions and not need.version_of(command):
+            raise MachineError(
+                f"{command} does not run, though its files are all there.",
+                f"Delete {root}, and try again. Running that command shows the cause.",
+            )
 
 
 def setup(needs: Sequence[Need]) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import metadata
+from pathlib import Path
 
 from vexlab.base import prebuilt, private_tools
 from vexlab.base.errors import MachineError
@@ -42,11 +43,13 @@ class Need:
 
     def found_version(self) -> str | None:
         """Asks the program for its version, if that matters and it will say."""
-        if not self.versions or not self.is_present():
-            return None
+        return self.version_of(self.program) if self.versions and self.is_present() else None
+
+    def version_of(self, command: str | Path) -> str | None:
+        """Asks one copy of the program, which need not be on the PATH."""
         flag = {"java": "-version", "yosys": "-V"}.get(self.program, "--version")
         with suppress(OSError):
-            ran = subprocess.run([self.program, flag], capture_output=True, check=False)
+            ran = subprocess.run([command, flag], capture_output=True, check=False)
             # A distribution's own numbers stand in brackets, before the makers'.
             said = re.sub(r"\(.*?\)|Picked up .*", "", (ran.stdout + ran.stderr).decode("latin-1"))
             if ran.returncode == 0 and (found := re.search(r'[ "](\d+(\.\d+)*)', said)):
