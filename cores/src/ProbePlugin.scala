@@ -5,7 +5,7 @@ package vexlab
 
 import spinal.core._
 import vexriscv.Riscv.csrRange
-import vexriscv.plugin.{CsrPlugin, DBusCachedPlugin, Plugin}
+import vexriscv.plugin.{CsrPlugin, DBusCachedPlugin, IBusCachedPlugin, Plugin}
 import vexriscv.{Stageable, VexRiscv}
 
 /** The key or domain that an access met, or that an instruction wrote. Key 0 stands for none. */
@@ -79,6 +79,10 @@ class ProbePlugin extends Plugin[VexRiscv] {
     show("key_written", writeBack.input(KEY_USE).written)
     show("key_rights", writeBack.input(KEY_USE).rights)
 
+    // A cache asks for a line.
+    show("codeRefill", pipeline.service(classOf[IBusCachedPlugin]).iBus.cmd.fire)
+    show("dataRefill", dataBus.dBus.cmd.fire && dataBus.dBus.cmd.isBurst)
+
     val writesCsr = False
     csr.onAnyWrite { writesCsr := True }
     show("csrWrite", writesCsr)
@@ -100,6 +104,7 @@ class ProbePlugin extends Plugin[VexRiscv] {
     def showWalk(name: String, signal: Walker => Data): Unit = show("walk" + name, walker.map(signal).getOrElse(False))
     showWalk("", w => (w.refused || w.answered) && !w.borrowed)
     showWalk("_refused", _.refused)
+    show("walk_forData", present(classOf[Sv32Plugin]).map(_.walkingForData).getOrElse(False))
     showWalk("_atRoot", _.atRoot)
     showWalk("_page", _.page)
     showWalk("_address", _.address)

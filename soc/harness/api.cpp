@@ -2,6 +2,7 @@
 
 #include "endings.h"
 #include "machine.h"
+#include "profiler.h"
 
 // Once a design has ended, its clock stands still.
 template <typename Action>
@@ -17,7 +18,10 @@ static void unless_ended(Machine* machine, Action action) {
 extern "C" {
 
 Machine* machine_create() { return new Machine; }
-void machine_destroy(Machine* machine) { delete machine; }
+void machine_destroy(Machine* machine) {
+  delete machine->observer.profiler;
+  delete machine;
+}
 
 void machine_reset(Machine* machine, uint32_t entry) {
   unless_ended(machine, [=] { machine->reset(entry); });
@@ -43,13 +47,11 @@ bool machine_next_event(Machine* machine, uint64_t limit, Event* event) {
 
 const char* machine_ending(Machine* machine) { return machine->ending.c_str(); }
 uint64_t machine_cycles(Machine* machine) { return machine->cycles; }
-uint64_t machine_time(Machine* machine) { return machine->now(); }
+uint64_t machine_time(Machine* machine) { return machine->time; }
 uint32_t* machine_ram(Machine* machine) { return machine->ram.words(); }
 uint32_t machine_writer(Machine* machine, uint32_t address) { return machine->ram.writer(address); }
 
-uint64_t machine_instructions(Machine* machine, uint32_t privilege) {
-  return machine->observer.state.instructions[privilege % 4];
-}
+const Counters* machine_counters(Machine* machine) { return &machine->observer.state.counters; }
 
 uint32_t machine_register(Machine* machine, uint32_t number) {
   return machine->observer.state.registers[number % 32];
@@ -70,5 +72,23 @@ size_t machine_receive(Machine* machine, uint32_t channel, char* buffer, size_t 
   pending.erase(0, size);
   return size;
 }
+
+void machine_start_profile(Machine* machine) {
+  delete machine->observer.profiler;
+  machine->observer.profiler = new Profiler(machine->cycles);
+}
+
+void machine_name_function(Machine* machine, uint32_t privilege, uint32_t start, uint32_t end,
+                           uint32_t function) {
+  machine->observer.profiler->name(privilege, start, end, function);
+}
+
+void machine_add_program_code(Machine* machine, uint32_t start, const uint32_t* words,
+                              uint32_t count) {
+  machine->observer.profiler->add_program_code(start, words, count);
+}
+
+size_t machine_frame_count(Machine* machine) { return machine->observer.profiler->frames.size(); }
+const Frame* machine_frames(Machine* machine) { return machine->observer.profiler->frames.data(); }
 }
 #pragma GCC visibility pop

@@ -6,9 +6,7 @@
 #include <cstdio>
 #include <string>
 
-struct DesignEnded {
-  std::string reason;
-};
+#include "machine.h"
 
 namespace {
 

@@ -1,13 +1,14 @@
 // Main RAM, and for each word the store that last wrote it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
 
-#include "verilated_save.h"
 #include "vexlab/memory_map.h"
+
+class VerilatedSerialize;
+class VerilatedDeserialize;
 
 class Ram {
  public:
@@ -30,23 +31,8 @@ class Ram {
   uint32_t writer(uint32_t address) const { return holds(address) ? writers_[index(address)] : 0; }
   void set_writer(uint32_t address, uint32_t writer) { writers_[index(address)] = writer; }
 
-  // Most of RAM is still zero after a boot, so a snapshot holds only the other pages.
-  void save(VerilatedSerialize& out) const {
-    for (uint32_t first = 0; first < kWords; first += kPageWords) {
-      const uint32_t* page = &words_[first];
-      bool used = std::any_of(page, page + kPageWords, [](uint32_t word) { return word != 0; });
-      out << used;
-      if (used) out.write(page, kPageWords * 4);
-    }
-  }
-
-  void restore(VerilatedDeserialize& in) {
-    for (uint32_t first = 0; first < kWords; first += kPageWords) {
-      bool used;
-      in >> used;
-      if (used) in.read(&words_[first], kPageWords * 4);
-    }
-  }
+  void save(VerilatedSerialize& out) const;
+  void restore(VerilatedDeserialize& in);
 
  private:
   static constexpr uint32_t kPageWords = 1024;

@@ -1,12 +1,13 @@
 """Layouts come from the compiler. The harness's own, which ctypes needs early, are checked."""
 
 import ctypes
+import re
 
 import pytest
 
 from vexlab.build import bare_programs, c_types, simulator
 from vexlab.build.cache import Tool
-from vexlab.sim.events import Event, Kind, Watch
+from vexlab.sim.events import Counters, Event, Frame, Kind, Watch
 
 HEADER = """
 enum colour { RED, BLUE = 7 };
@@ -38,9 +39,13 @@ def test_a_layout_follows_its_header(tmp_path):
 def test_events_are_laid_out_as_the_harness_has_them(tmp_path):
     # Only the members of a struct are wanted, so its one method is taken out.
     text = (simulator.HARNESS / "event.h").read_text()
-    (tmp_path / "event.h").write_text(text[: text.index("  bool matches")] + "};\n")
+    text = text[: text.index("  bool matches")] + "};\n"
+    for header, name in (("observer.h", "Counters"), ("profiler.h", "Frame")):
+        whole = (simulator.HARNESS / header).read_text()
+        text += re.search(rf"struct {name} {{.*?}};", whole, re.DOTALL)[0]
+    (tmp_path / "event.h").write_text(text)
     types = c_types.read([tmp_path / "event.h"], ["g++"], [Tool("g++")])
-    for python in (Event, Watch):
+    for python in (Event, Watch, Counters, Frame):
         members = types.structs[python.__name__].members
         assert ctypes.sizeof(python) == types.structs[python.__name__].size
         for name, _kind in python._fields_:

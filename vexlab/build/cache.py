@@ -16,6 +16,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -53,6 +54,8 @@ _PLACE_OF_AN_ARTIFACT = re.compile(r"/[^=,]*/(?=[\w-]+-[0-9a-f]{20}\b)")
 # The artifacts whose files this process has checked, and those that its threads are building.
 _checked: set[Path] = set()
 _held: set[Path] = set()
+_hashes: dict[tuple[int, ...], bytes] = {}
+_SETTLED_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,10 @@ class Job:
     def work(self) -> Path:
         return self.out / "work"
 
+    @property
+    def log(self) -> Path:
+        return self.out / "build.log"
+
     def run(
         self,
         *words: object,
@@ -89,7 +96,7 @@ class Job:
         remedy: str = DEFAULT_REMEDY,
     ) -> None:
         command = [str(word) for word in words]
-        log = self.out / "build.log"
+        log = self.log
         inherited = {k: v for k, v in os.environ.items() if not _LEAKY_VARIABLES.fullmatch(k)}
         with log.open("a") as output:
             print("$", shlex.join(command), file=output, flush=True)
@@ -144,28 +151,45 @@ def opened_lock(folder: Path) -> Iterator[int]:
 
 def files_under(folder: Path) -> dict[str, Path]:
     """Finds every source file below `folder`, and gives them by their relative names."""
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {str(path.relative_to(folder)): path for path in files if path.suffix != ".pyc"}
+    start = len(str(folder)) + 1
+    paths = (f"{place}/{name}" for place, _inner, names in os.walk(folder) for name in names)
+    names = (path[start:] for path in paths if os.path.isfile(path) and not path.endswith(".pyc"))
+    return {name: folder / name for name in sorted(names, key=lambda name: name.split("/"))}
+
+
+def _hash_of(file: Path) -> bytes:
+    """Reads a file only once while it stays as it is. Many recipes share their inputs."""
+    status = os.stat(file)
+    version = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+    if version in _hashes:
+        return _hashes[version]
+    found = hashlib.sha256(file.read_bytes()).digest()
+    # A file that has just been written may be written again with the same time.
+    if time.time() - status.st_ctime > _SETTLED_SECONDS:
+        _hashes[version] = found
+    return found
 
 
 def digest(inputs: Sequence[object]) -> str:
     """Hashes inputs: an artifact by its name, any other path by its contents, the rest as text."""
 
-    def parts(item: object) -> Iterator[bytes]:
+    def hash_of_text(text: str) -> bytes:
+        return hashlib.sha256(text.encode()).digest()
+
+    def hashes(item: object) -> Iterator[bytes]:
         if isinstance(item, Tool):
-            yield item.identity().encode()
+            yield hash_of_text(item.identity())
         elif not isinstance(item, Path):
-            yield _PLACE_OF_AN_ARTIFACT.sub("", str(item)).encode()
-        elif (item / COMPLETE).exists():
-            yield item.name.encode()
+            yield hash_of_text(_PLACE_OF_AN_ARTIFACT.sub("", str(item)))
+        elif os.path.exists(f"{item}/{COMPLETE}"):
+            yield hash_of_text(item.name)
         elif item.is_dir():
             for name, path in files_under(item).items():
-                yield from (name.encode(), path.read_bytes())
+                yield from (hash_of_text(name), _hash_of(path))
         else:
-            yield item.read_bytes()
+            yield _hash_of(item)
 
-    hashes = (hashlib.sha256(part).digest() for item in inputs for part in parts(item))
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:20]
+    return hashlib.sha256(b"".join(one for item in inputs for one in hashes(item))).hexdigest()[:20]
 
 
 def write_listing(folder: Path, listed: Path) -> None:

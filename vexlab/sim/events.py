@@ -1,7 +1,7 @@
-"""What the simulator reports. The layouts and the fields' meanings are in soc/harness/event.h."""
+"""What the simulator reports. The headers of soc/harness have the layouts and their meanings."""
 
 import ctypes
-from ctypes import c_uint32
+from ctypes import c_uint32, c_uint64
 from enum import IntEnum
 
 
@@ -51,3 +51,15 @@ class Watch(ctypes.Structure):
         *_words("kind", "id", "privileges"),
         *((name, c_uint32 * 2) for name in ("pc", "physical", "value", "number")),
     )
+
+
+class Counters(ctypes.Structure):
+    _fields_ = (
+        *((name, c_uint64 * 4) for name in ("cycles", "instructions")),
+        *((name, c_uint64) for name in ("loads", "stores", "icache_misses", "dcache_misses")),
+        *((name, c_uint64) for name in ("itlb_misses", "dtlb_misses", "exceptions", "interrupts")),
+    )
+
+
+class Frame(ctypes.Structure):
+    _fields_ = (*_words("parent", "function", "depth"), ("cycles", c_uint64))

@@ -3,7 +3,7 @@
 import ctypes
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from functools import cache
@@ -15,7 +15,7 @@ from vexlab.base.errors import DesignError
 from vexlab.model import isa
 from vexlab.model.c_constants import defines
 from vexlab.model.riscv import Privilege
-from vexlab.sim.events import Event, Kind, Watch
+from vexlab.sim.events import Counters, Event, Frame, Kind, Watch
 
 Callback = Callable[[Event], object]
 Span = int | range
@@ -23,6 +23,8 @@ Span = int | range
 ANY = range(1 << 32)
 # Python gets control back this often, to show console output and to notice Ctrl-C.
 SLICE_CYCLES = 50_000
+# In a profile, a lower number stands for code with no name, in the mode of that number.
+FIRST_FUNCTION = 4
 
 _HOST_PORT = defines("firmware/include/vexlab/host_port.h")
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -38,13 +40,18 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "ending": (c_char_p,),
     "cycles": (c_uint64,),
     "time": (c_uint64,),
-    "instructions": (c_uint64, c_uint32),
+    "counters": (POINTER(Counters),),
     "ram": (c_void_p,),
     "writer": (c_uint32, c_uint32),
     "register": (c_uint32, c_uint32),
     "csr": (c_uint32, c_uint32),
     "send": (None, c_uint32, c_char_p, c_size_t),
     "receive": (c_size_t, c_uint32, c_char_p, c_size_t),
+    "start_profile": (None,),
+    "name_function": (None, c_uint32, c_uint32, c_uint32, c_uint32),
+    "add_program_code": (None, c_uint32, c_char_p, c_uint32),
+    "frame_count": (c_size_t,),
+    "frames": (POINTER(Frame),),
 }
 
 
@@ -124,7 +131,29 @@ class Machine:
         return sum(map(self.instructions_in, Privilege))
 
     def instructions_in(self, privilege: Privilege) -> int:
-        return int(self._call("instructions", privilege))
+        return int(self.counters().instructions[privilege])
+
+    def counters(self) -> Counters:
+        """Gives a copy of the probe's counts, which have run since reset."""
+        return Counters.from_buffer_copy(self._call("counters").contents)
+
+    def start_profile(
+        self, functions: Iterable[tuple[Privilege, range]], program_code: Mapping[int, bytes]
+    ) -> None:
+        """Charges each cycle from now on to a stack of calls. soc/harness/profiler.h says how.
+
+        The functions are numbered from FIRST_FUNCTION, and `program_code` is by its address.
+        """
+        self._call("start_profile")
+        for number, (privilege, extent) in enumerate(functions, FIRST_FUNCTION):
+            self._call("name_function", privilege, extent.start, extent.stop, number)
+        for address, code in program_code.items():
+            self._call("add_program_code", address, code, len(code) // 4)
+
+    def frames(self) -> list[Frame]:
+        """Gives the profile so far. A frame comes after its parent."""
+        frames = self._call("frames")[: self._call("frame_count")]
+        return [Frame.from_buffer_copy(frame) for frame in frames]
 
     def register(self, number: int) -> int:
         return int(self._call("register", number))
