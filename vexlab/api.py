@@ -2,6 +2,8 @@
 
 Every function builds whatever it lacks, and raises `LabError` for anything that its caller can put
 right. Separate calls may run on separate threads.
+
+What only some calls need is imported late, since importing it takes longer than an attack does.
 """
 
 import os
@@ -12,14 +14,9 @@ from typing import Any
 from vexlab.base import prerequisites
 from vexlab.base.errors import BootError, LabError, unknown_name
 from vexlab.base.user_files import write_user_file
-from vexlab.bench import list_cost
 from vexlab.build.programs import MAX_PROGRAM_BYTES, CompileError
-from vexlab.debug import waves as waveforms
-from vexlab.debug.gdb import DebuggedTrial
-from vexlab.debug.report import Reporter
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
-from vexlab.labs import catalog
 from vexlab.model import attacks
 from vexlab.model import defenses as defense_lists
 from vexlab.model.attacks import Attack
@@ -119,6 +116,8 @@ def run_attack(
     if gdb and report:
         raise LabError("A run has either a debugger or a report.", "Leave one of them out.")
     if source is not None or image is not None:
+        from vexlab.labs import catalog
+
         attack = catalog.with_variation(attack)
     system = registry.system_of(attack)
     try:
@@ -126,17 +125,25 @@ def run_attack(
     except CompileError as error:
         return Record(attack, chosen, seed, system.enabled(chosen)).verdict(0, error.cause)
 
-    reporter = Reporter() if report else None
+    reporter = None
+    if report:
+        from vexlab.debug.report import Reporter
+
+        reporter = Reporter()
     with ExitStack() as debugging:
         onlooker: Onlooker | None = reporter
         if gdb:
+            from vexlab.debug.gdb import DebuggedTrial
+
             with_symbols = _program(attack, chosen, source, image, debug=True)
             onlooker = debugging.enter_context(DebuggedTrial(with_symbols))
         verdict = system.judge(attack, program, chosen, seed, onlooker)
     if report and reporter:
         write_user_file(Path(report), reporter.page(attack, verdict, verdict.against).encode())
     if waves:
-        waveforms.record(Path(waves), attack, program, chosen, verdict)
+        from vexlab.debug.waves import record
+
+        record(Path(waves), attack, program, chosen, verdict)
     return verdict
 
 
@@ -157,4 +164,6 @@ def compile_program(file: File) -> bytes:
 
 def measure_cost(defenses: DefenseList | Defenses) -> dict[str, Any]:
     """Measures Linux with these defenses on and off, as `vexlab bench --defenses` does."""
+    from vexlab.bench import list_cost
+
     return list_cost.run(_parsed(defenses))

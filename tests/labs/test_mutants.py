@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.labs.work import TASKS, edited
-from vexlab.labs import catalog, feedback, mutants
+from vexlab.labs import catalog, mutants
 from vexlab.labs.checking import check_task
 from vexlab.labs.mutation import mutants_of
 
@@ -109,14 +109,29 @@ def test_a_case_fails_even_with_nothing_to_say(private_lab, statement):
     assert result.score < task.points
 
 
-def test_a_core_that_is_wrong_at_one_address_loses_marks():
+def test_a_core_that_is_wrong_at_one_address_loses_marks_and_hears_so_first(cli, tmp_path):
     task = catalog.find("tampering").task("defense")
     hole = "(!isSecure(decision) && access.address =/= 0x41234568)"
-    result = check_task(task, edited(task, ("(!isSecure(decision))", hole)))
-    (failed,) = (item for item in result.items if not item.passed)
-    assert result.score < task.points, feedback.task_as_text(result)
-    assert "the core wrongly allows" in failed.detail
-    assert "at physical address 0x41234568" in failed.detail
+    cli("lab", "start", "tampering", tmp_path)
+    (tmp_path / task.file).write_text(edited(task, ("(!isSecure(decision))", hole)))
+    result = cli("lab", "check", "defense", "--json", cwd=tmp_path)
+    (checked,) = json.loads(result.out)["tasks"]
+    (failed,) = (item for item in checked["items"] if not item["passed"])
+    assert checked["score"] < task.points
+    assert "the core wrongly allows" in failed["detail"]
+    assert "at physical address 0x41234568" in failed["detail"]
+
+    shown = [line for line in result.err.splitlines() if line.startswith("vexlab: [")]
+    assert len(shown) == len(checked["items"])
+    assert f"vexlab: [ ] boundary: {failed['description']}" in shown
+    simulated = [line for line in shown if "[x]" in line]
+    assert "Linux boots" in simulated[-1]
+
+
+def test_a_class_that_the_student_deletes_is_not_taken_from_the_solution():
+    result = check_task(catalog.find("tampering").task("defense"), "package vexlab\n")
+    assert (result.score, result.items) == (0, [])
+    assert "not found: type SecureRegionPlugin" in result.trouble
 
 
 @pytest.mark.full

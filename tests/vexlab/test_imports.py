@@ -97,3 +97,17 @@ def test_released_labs_load_with_their_cases(released):
 def test_released_cases_give_our_solution_full_marks(released, lab, task):
     old = catalog.load(released / "labs" / lab / "lab.toml").task(task)
     assert check_task(old, old.reference.read_text()).is_complete
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        (["--help"], ["vexlab.model", "vexlab.build", "vexlab.api"]),
+        (["attack", "pt-tamper"], ["vexlab.grading", "vexlab.labs", "vexlab.bench", "jinja2"]),
+    ],
+)
+def test_a_command_loads_only_what_it_uses(cli, arguments, unneeded):
+    result = cli(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
+    assert result.returncode == 0 and "vexlab.cli" in loaded
+    assert not loaded & set(unneeded)

@@ -1,9 +1,6 @@
 """Downloads a file whose hash is known, from the first of several places that has it."""
 
 import hashlib
-import http.client
-import urllib.error
-import urllib.request
 from collections.abc import Sequence
 
 from vexlab.base.errors import MachineError
@@ -19,6 +16,11 @@ class UnavailableError(MachineError):
 
 def _attempt(url: str, sha256: str) -> bytes | str:
     """Gives the file, or why this place did not."""
+    # These load TLS, which every run with a full cache would otherwise wait for.
+    import http.client
+    import urllib.error
+    import urllib.request
+
     for _ in range(_TRIES):
         try:
             with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response:

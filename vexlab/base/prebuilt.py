@@ -13,8 +13,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from packaging.requirements import Requirement
-
 from vexlab.base.errors import LabError
 from vexlab.base.paths import SOURCES
 
@@ -41,6 +39,9 @@ def version() -> str:
 
 def board_requirements() -> list[str]:
     """Lists the pins of the `boards` extra. A bundle is not installed, so its index has them."""
+    # It is slow to import, and every command imports this file.
+    from packaging.requirements import Requirement
+
     if described := index():
         return list(described["boards"])
     listed = map(Requirement, metadata.requires("vexlab") or [])

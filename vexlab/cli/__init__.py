@@ -5,40 +5,38 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
 from vexlab.base import machine_faults, prebuilt, prerequisites
 from vexlab.base.errors import LabError
-from vexlab.cli import (
-    attacking,
-    benchmarks,
-    building,
-    courses,
-    extending,
-    labs,
-    running,
-    setting_up,
-    streams,
-)
+from vexlab.cli import streams
+from vexlab.cli.contents import GROUPS
 from vexlab.cli.options import Commands
 
 STATUS_ERROR = 2
 
 
-def _parser() -> ArgumentParser:
+def _parser(arguments: list[str]) -> ArgumentParser:
+    """Makes the parser, with the options of only that command which the arguments name."""
     parser = ArgumentParser(prog="vexlab", description="Attack and defend memory on a RISC-V SoC.")
-    parser.add_argument("--version", action="version", version=prebuilt.version())
-    commands = Commands(parser)
-    for group in (setting_up, building, running, attacking, extending, benchmarks, labs, courses):
-        group.add_commands(commands)
+    named = next((word for word in arguments if not word.startswith("-")), None)
+    # Looking the version up takes as long as all else that `--help` does.
+    version = prebuilt.version() if any(word.startswith("--v") for word in arguments) else ""
+    parser.add_argument("--version", action="version", version=version)
+    commands = Commands(parser, {k: v for group in GROUPS.values() for k, v in group.items()})
+    for module, group in GROUPS.items():
+        if named in group:
+            import_module(f"{__name__}.{module}").add_commands(commands)
     return parser
 
 
 def _parse(arguments: list[str]) -> Namespace:
+    parser = _parser(arguments)
     # argparse cannot take options between a file and its arguments, so `--` is split off first.
     if arguments[:1] != ["run"] or "--" not in arguments:
-        return _parser().parse_args(arguments)
+        return parser.parse_args(arguments)
     split = arguments.index("--")
-    options = _parser().parse_args(arguments[:split])
+    options = parser.parse_args(arguments[:split])
     options.arguments += arguments[split + 1 :]
     return options
 

@@ -56,10 +56,9 @@ def _demo(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    summary = "run the headline attacks without and with their defense"
-    commands.add("demo", _demo, summary, "--seed")
+    commands.add("demo", _demo, "--seed")
 
-    attack = commands.add("attack", _attack, "judge an attack", "--defenses", "--seed", "--json")
+    attack = commands.add("attack", _attack, "--defenses", "--seed", "--json")
     attack.add_argument("name", metavar="NAME|FOLDER", help="one of our attacks, or your own")
     attack.add_argument(
         "--expect",
@@ -75,4 +74,4 @@ def add_commands(commands: Commands) -> None:
     seen.add_argument("--report", type=Path, metavar="FILE.html", help="write a page about the run")
     attack.add_argument("--waves", type=Path, metavar="FILE.vcd", help="record the decisive cycles")
 
-    commands.add("matrix", _matrix, "run every attack against every defense", "--seed", "--json")
+    commands.add("matrix", _matrix, "--seed", "--json")

@@ -23,7 +23,7 @@ def _compare(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    bench = commands.add("bench", _bench, "measure cycles, area and simulator speed", "--json")
+    bench = commands.add("bench", _bench, "--json")
     bench.add_argument("parts", nargs="*", metavar="PART", help="only these parts (default: all)")
     only: dict[str, Any] = {
         "default": None,
@@ -31,6 +31,6 @@ def add_commands(commands: Commands) -> None:
     }
     bench.add_argument("--defenses", **SHARED["--defenses"] | only)
 
-    compare = commands.add("compare", _compare, "write the page that sets defenses side by side")
+    compare = commands.add("compare", _compare)
     for name, metavar in (("matrix", "MATRIX.json"), ("bench", "BENCH.json"), ("output", "FOLDER")):
         compare.add_argument(name, type=Path, metavar=metavar)

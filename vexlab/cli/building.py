@@ -111,7 +111,7 @@ def _send(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    build = commands.add("build", _build, "build for the simulator or an FPGA board", "--defenses")
+    build = commands.add("build", _build, "--defenses")
     group = build.add_argument_group("for an FPGA board")
     group.add_argument("--board", metavar="NAME", help=", ".join(all_boards()))
     group.add_argument("--device", help="the board's FPGA (default: the first in docs/boards.md)")
@@ -126,6 +126,6 @@ def add_commands(commands: Commands) -> None:
     group.add_argument("--load", action="store_true", help="program it, boot it, be its console")
     group.add_argument("--port", help="its serial port (default: the usual one for that board)")
 
-    send = commands.add("send", _send, "send a program to a board that is running Linux")
+    send = commands.add("send", _send)
     send.add_argument("file", type=Path, metavar="FILE.c|ELF")
     send.add_argument("--port", required=True, help="the board's serial port")

@@ -54,11 +54,11 @@ def _grade(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    exporting = commands.add("export", _export, "write a course's bundles and hosted graders")
+    exporting = commands.add("export", _export)
     exporting.add_argument("labs", nargs="*", metavar="LAB", help="default: all of the course's")
     exporting.add_argument("--refresh", action="store_true", help="replace a frozen bundle")
 
-    grading = commands.add("grade", _grade, "grade a class's submissions for one lab", "--json")
+    grading = commands.add("grade", _grade, "--json")
     grading.add_argument(
         "submissions",
         nargs="?",

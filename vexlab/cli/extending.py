@@ -35,14 +35,18 @@ def _source(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    new = commands.group("new", "start a defense or an attack of your own")
-    defense = new.add("defense", _new_defense, "write a small working defense", builds=False)
-    attack = new.add("attack", _new_attack, "write a small working attack", builds=False)
+    summaries = {
+        "defense": "write a small working defense",
+        "attack": "write a small working attack",
+    }
+    new = commands.group("new", summaries)
+    defense = new.add("defense", _new_defense, builds=False)
+    attack = new.add("attack", _new_attack, builds=False)
     for command in (defense, attack):
         command.add_argument(
             "folder", type=Path, metavar="FOLDER", help="its last part is the name"
         )
     attack.add_argument("--like", metavar="NAME", help="copy this attack, on any system, instead")
 
-    source = commands.add("source", _source, "print a file of Linux, as your patches will meet it")
+    source = commands.add("source", _source)
     source.add_argument("file", metavar="FILE", help="from the top of Linux's tree: kernel/cred.c")

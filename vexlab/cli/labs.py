@@ -24,10 +24,23 @@ from vexlab.labs import (
     mutants,
     submission,
 )
+from vexlab.labs.results import LabResult
 from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
-from vexlab.model.lab import Task
+from vexlab.model.lab import Lab, Task
 
 POLL_SECONDS = 0.5
+
+_SUMMARIES = {
+    "list": "name the labs, in order",
+    "start": "make a lab's workspace, or bring it up to date",
+    "check": "run the grader's steps on the practice seeds",
+    "watch": "check each file whenever it is saved",
+    "hint": "show one more hint for a task",
+    "submit": "write the archive to hand in, and check it",
+    "prepare": "build everything that any lab needs",
+    "new": "copy a lab, as the start of a private one",
+    "verify": "try a lab's starters, solutions and mistakes",
+}
 
 
 def _list_labs(options: Namespace) -> int:
@@ -65,9 +78,14 @@ def _chosen(options: Namespace) -> tuple[Workspace, list[Task]]:
     return workspace, [workspace.lab.task(options.task)] if options.task else workspace.lab.tasks
 
 
+def _checked(lab: Lab, work: dict[str, str]) -> LabResult:
+    """Checks the work, and shows each case as it ends. The report then has them in order."""
+    return checking.check(lab, work, on_case=lambda case: progress.say(feedback.case_as_text(case)))
+
+
 def _check(options: Namespace) -> int:
     workspace, tasks = _chosen(options)
-    result = checking.check(workspace.lab, {task.name: workspace.work_on(task) for task in tasks})
+    result = _checked(workspace.lab, {task.name: workspace.work_on(task) for task in tasks})
     print(json.dumps(result.as_json()) if options.json else feedback.as_text(result))
     return int(options.require_full_marks and result.score < result.points)
 
@@ -89,7 +107,7 @@ def _watch(options: Namespace) -> int:
                 continue  # Some editors take a file away for a moment as they save it.
             if work and work != checked[task.name]:
                 checked[task.name] = work
-                (result,) = checking.check(workspace.lab, {task.name: work}).tasks
+                (result,) = _checked(workspace.lab, {task.name: work}).tasks
                 print(feedback.task_as_text(result), flush=True)
 
 
@@ -122,7 +140,7 @@ def _submit(options: Namespace) -> int:
     # What is checked is what is on the disk, as a grader will find it.
     packed = archive.read_bytes()
     handed_in = submission.unpack(packed).files
-    result = checking.check(lab, {task.name: as_text(handed_in[task.file]) for task in lab.tasks})
+    result = _checked(lab, {task.name: as_text(handed_in[task.file]) for task in lab.tasks})
     print(feedback.as_text(result))
     print(f"\nHand in {archive}. It holds:")
     for name, contents in handed_in.items():
@@ -178,25 +196,25 @@ def _verify(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    add = commands.group("lab", "take a lab").add
-    add("list", _list_labs, "name the labs, in order", "--json", builds=False)
-    start = add("start", _start, "make a lab's workspace, or bring it up to date")
+    add = commands.group("lab", _SUMMARIES).add
+    add("list", _list_labs, "--json", builds=False)
+    start = add("start", _start)
     start.add_argument("lab", metavar="LAB")
     start.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="default: ./LAB")
-    check = add("check", _check, "run the grader's steps on the practice seeds", "--json")
+    check = add("check", _check, "--json")
     check.add_argument(
         "--require-full-marks", action="store_true", help="exit with status 1 for anything less"
     )
-    watch = add("watch", _watch, "check each file whenever it is saved")
-    hint = add("hint", _hint, "show one more hint for a task")
-    submit = add("submit", _submit, "write the archive to hand in, and check it")
+    watch = add("watch", _watch)
+    hint = add("hint", _hint)
+    submit = add("submit", _submit)
     submit.add_argument("--output", type=Path, metavar="FILE.zip", help="default: LAB.zip there")
-    add("prepare", _prepare, "build everything that any lab needs")
+    add("prepare", _prepare)
 
-    new = add("new", _new, "copy a lab, as the start of a private one")
+    new = add("new", _new)
     new.add_argument("folder", type=Path, metavar="FOLDER", help="its last part names the lab")
     new.add_argument("--like", default="tampering", metavar="LAB", help="default: tampering")
-    verify = add("verify", _verify, "try a lab's starters, solutions and mistakes")
+    verify = add("verify", _verify)
     verify.add_argument("lab", metavar="FOLDER|LAB")
     verify.add_argument(
         "--mutants",

@@ -1,10 +1,8 @@
 """How a file of this package declares its commands, and the options that several share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
-
-from vexlab.model.defenses import NONE, Defenses
 
 # It does a command's work, and gives the exit status.
 Handler = Callable[[Namespace], int]
@@ -16,10 +14,17 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def _defenses(text: str) -> object:
+    # Reading the manifests takes longer than the whole of a command that needs none.
+    from vexlab.model.defenses import Defenses
+
+    return Defenses.parse(text)
+
+
 SHARED: dict[str, dict[str, Any]] = {
     "--defenses": {
-        "type": Defenses.parse,
-        "default": NONE,
+        "type": _defenses,
+        "default": "none",
         "metavar": "LIST",
         "help": "names, or folders of defenses, with commas between them (default: none)",
     },
@@ -37,23 +42,23 @@ SHARED: dict[str, dict[str, Any]] = {
 
 
 class Commands:
-    """The commands under one parser."""
+    """The commands under one parser. Each is listed at once, and does nothing until it is added."""
 
-    def __init__(self, parser: ArgumentParser) -> None:
-        self._subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    def __init__(self, parser: ArgumentParser, summaries: Mapping[str, str]) -> None:
+        subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+        self._parsers: dict[str, ArgumentParser] = {
+            name: subparsers.add_parser(name, help=summary, description=summary)
+            for name, summary in summaries.items()
+        }
 
-    def add(
-        self, name: str, handler: Handler, summary: str, *shared: str, builds: bool = True
-    ) -> ArgumentParser:
+    def add(self, name: str, handler: Handler, *shared: str, builds: bool = True) -> ArgumentParser:
         """Adds a command with some of the SHARED options. One that `builds` needs the tools."""
-        command: ArgumentParser = self._subparsers.add_parser(
-            name, help=summary, description=summary
-        )
+        command = self._parsers[name]
         command.set_defaults(handler=handler, builds=builds)
         for flag in shared:
             command.add_argument(flag, **SHARED[flag])
         return command
 
-    def group(self, name: str, summary: str) -> "Commands":
+    def group(self, name: str, summaries: Mapping[str, str]) -> "Commands":
         """Adds a command that only has commands of its own."""
-        return Commands(self._subparsers.add_parser(name, help=summary, description=summary))
+        return Commands(self._parsers[name], summaries)

@@ -107,10 +107,10 @@ def _pack(options: Namespace) -> int:
 
 def add_commands(commands: Commands) -> None:
     shared = ("--tests", "--boards")
-    commands.add("doctor", _doctor, "name what this machine is missing", *shared, builds=False)
-    commands.add("setup", _setup, "install what this machine is missing", *shared, builds=False)
+    commands.add("doctor", _doctor, *shared, builds=False)
+    commands.add("setup", _setup, *shared, builds=False)
 
-    cache = commands.add("cache", _cache, "show or prune the build cache", builds=False)
+    cache = commands.add("cache", _cache, builds=False)
     cache.add_argument("action", nargs="?", choices=["prune"], help="remove what is unused")
     cache.add_argument(
         "--days",
@@ -120,9 +120,7 @@ def add_commands(commands: Commands) -> None:
         help=f"unused means not used for this long (default: {cache_upkeep.DEFAULT_DAYS})",
     )
 
-    pack = commands.add(
-        "pack", _pack, "write the tools and the built system as one archive", builds=False
-    )
+    pack = commands.add("pack", _pack, builds=False)
     pack.add_argument(
         "output",
         nargs="?",

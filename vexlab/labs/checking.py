@@ -10,7 +10,7 @@ from vexlab.base.errors import MachineError
 from vexlab.base.parallel import on_every_core
 from vexlab.build import downloads, programs
 from vexlab.labs import attack_task, defense_task, kinds
-from vexlab.labs.results import LabResult, TaskResult
+from vexlab.labs.results import LabResult, OnCase, TaskResult, unshown
 from vexlab.labs.starters import starter
 from vexlab.model.defenses import Defenses
 from vexlab.model.lab import Lab, Task
@@ -39,12 +39,18 @@ def not_built(task: Task, trouble: str) -> TaskResult:
 
 
 def judge_compiled(
-    task: Task, compiled: bytes, seeds: Sequence[int], previews: bool = True
+    task: Task,
+    compiled: bytes,
+    seeds: Sequence[int],
+    previews: bool = True,
+    on_case: OnCase = unshown,
 ) -> TaskResult:
     """Marks compiled work. `previews` adds the runs that are shown and not scored."""
-    checker = attack_task.check if task.kind == "attack" else defense_task.check
     try:
-        result = checker(task, compiled, seeds, previews)
+        if task.kind == "attack":
+            result = attack_task.check(task, compiled, seeds, previews)
+        else:
+            result = defense_task.check(task, compiled, seeds, previews, on_case)
     except WorkError as error:
         return not_built(task, str(error))
     if not result.is_complete:
@@ -59,9 +65,11 @@ def note_if_untouched(task: Task, work: str, result: TaskResult) -> TaskResult:
     return result
 
 
-def check_task(task: Task, work: str, seeds: Sequence[int] = PRACTICE_SEEDS) -> TaskResult:
+def check_task(
+    task: Task, work: str, seeds: Sequence[int] = PRACTICE_SEEDS, on_case: OnCase = unshown
+) -> TaskResult:
     try:
-        result = judge_compiled(task, compile_work(task, work), seeds)
+        result = judge_compiled(task, compile_work(task, work), seeds, on_case=on_case)
     except WorkError as error:
         result = not_built(task, str(error))
     return note_if_untouched(task, work, result)
@@ -80,9 +88,14 @@ def _require_that_the_starter_builds(task: Task) -> None:
             ) from error
 
 
-def check(lab: Lab, work: Mapping[str, str], seeds: Sequence[int] = PRACTICE_SEEDS) -> LabResult:
+def check(
+    lab: Lab,
+    work: Mapping[str, str],
+    seeds: Sequence[int] = PRACTICE_SEEDS,
+    on_case: OnCase = unshown,
+) -> LabResult:
     """Checks several tasks. `work` has the text for each, by the task's name."""
-    tasks = [check_task(lab.task(name), text, seeds) for name, text in work.items()]
+    tasks = [check_task(lab.task(name), text, seeds, on_case) for name, text in work.items()]
     for result in tasks:
         if not result.items:
             _require_that_the_starter_builds(lab.task(result.task))

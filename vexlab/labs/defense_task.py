@@ -1,6 +1,7 @@
 """Checks a defense, or a worksheet, against the cases of its lab."""
 
 import runpy
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -8,8 +9,8 @@ from functools import partial
 from vexlab.base.errors import BootError, DesignError, Mismatch
 from vexlab.base.parallel import on_every_core
 from vexlab.labs import kinds
-from vexlab.labs.results import Item, TaskResult
-from vexlab.labs.rig import Case, Rig
+from vexlab.labs.results import Item, OnCase, TaskResult, unshown
+from vexlab.labs.rig import Case, NeedsABoot, Rig
 from vexlab.model.explain import headline, printable
 from vexlab.model.lab import Task
 from vexlab.systems.tasks import WorkBuild
@@ -24,10 +25,12 @@ def cases_of(task: Task) -> dict[str, Case]:
     return {name: case for name, case in defined.items() if isinstance(case, Case)}
 
 
-def _try(name: str, case: Case, build: WorkBuild, seeds: Sequence[int]) -> Item:
+def _try(
+    name: str, case: Case, build: WorkBuild, seeds: Sequence[int], may_boot: bool = True
+) -> Item:
     failed = partial(Item, name, case.group, case.description, False)
     try:
-        case.function(Rig(build, f"{name} {list(seeds)}"))
+        case.function(Rig(build, f"{name} {list(seeds)}", may_boot))
     except (Mismatch, AssertionError) as mismatch:
         return failed(printable(str(mismatch)))
     except BootError:
@@ -40,6 +43,27 @@ def _try(name: str, case: Case, build: WorkBuild, seeds: Sequence[int]) -> Item:
 def _hardest_first(task: Task) -> list[tuple[str, Case]]:
     """Lists the cases from the last. A proof stands last, and needs no simulator to be built."""
     return list(cases_of(task).items())[::-1]
+
+
+def _try_all(task: Task, build: WorkBuild, seeds: Sequence[int], on_case: OnCase) -> list[Item]:
+    """Tries the cases side by side, and those that need no boot before the others."""
+    cases = _hardest_first(task)
+    waiting = deque((name, case, False) for name, case in cases)
+    items: dict[str, Item] = {}
+
+    def try_next(_turn: object) -> None:
+        while True:
+            name, case, may_boot = waiting.popleft()
+            try:
+                items[name] = _try(name, case, build, seeds, may_boot)
+            except NeedsABoot:
+                waiting.append((name, case, True))
+            else:
+                on_case(items[name])
+                return
+
+    on_every_core(try_next, cases)
+    return [items[name] for name, _case in reversed(cases)]
 
 
 def first_failure(task: Task, compiled: bytes, seeds: Sequence[int]) -> Item | None:
@@ -71,11 +95,12 @@ def _score(task: Task, result: TaskResult) -> None:
     result.score = round(task.points * share, 2)
 
 
-def check(task: Task, compiled: bytes, seeds: Sequence[int], previews: bool) -> TaskResult:
+def check(
+    task: Task, compiled: bytes, seeds: Sequence[int], previews: bool, on_case: OnCase = unshown
+) -> TaskResult:
     result = TaskResult(task.name, task.points)
     with kinds.build(task, compiled) as build:
-        tried = on_every_core(lambda case: _try(*case, build, seeds), _hardest_first(task))
-        result.items = tried[::-1]
+        result.items = _try_all(task, build, seeds, on_case)
         _score(task, result)
         if any(item.detail == NO_BOOT for item in result.items):
             result.trouble = _boot_trouble(build)

@@ -24,6 +24,10 @@ def _item(item: Item) -> list[str]:
     return [*lines, _wrapped(item.detail, " " * 8, " " * 8)] if item.detail else lines
 
 
+def case_as_text(item: Item) -> str:
+    return "\n".join(_item(item)).lstrip()
+
+
 def task_as_text(result: TaskResult) -> str:
     lines = [f"{result.task}: {result.score:g} of {result.points} points"]
     lines += [line for item in result.items for line in _item(item)]

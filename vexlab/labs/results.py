@@ -1,6 +1,7 @@
 """What checking a task finds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -18,6 +19,14 @@ class Item:
     description: str
     passed: bool
     detail: str = ""
+
+
+# Is told of each case of a defense as it ends, on any thread.
+OnCase = Callable[[Item], object]
+
+
+def unshown(_case: Item) -> None:
+    """Is the `OnCase` of a check that nobody is waiting for."""
 
 
 @dataclass

@@ -53,13 +53,21 @@ def expect(actual: object, wanted: object, what: str) -> None:
         raise Mismatch(f"{what} gave {actual!r}, and should give {wanted!r}")
 
 
+class NeedsABoot(BaseException):
+    """Puts a slow case off until the quick ones are done. No case's own `except` may catch it."""
+
+
 class Rig:
     """For one case. A case fails by raising Mismatch, as `expect` and these methods do."""
 
-    def __init__(self, build: WorkBuild, seed: str) -> None:
+    def __init__(self, build: WorkBuild, seed: str, may_boot: bool = True) -> None:
         self.random = random.Random(seed)
         self.work, self.folder = build.work, build.task.folder
-        self._build = build
+        self._build, self._may_boot = build, may_boot
+
+    def _needs_a_boot(self) -> None:
+        if not self._may_boot:
+            raise NeedsABoot
 
     @property
     def _linux(self) -> LinuxBuild:
@@ -72,6 +80,7 @@ class Rig:
             yield Hart(machine)
 
     def guest(self) -> LinuxGuest:
+        self._needs_a_boot()
         return LinuxGuest(self._linux.start(), self.random.getrandbits(32))
 
     def program(self, function: str) -> bytes:
@@ -86,12 +95,14 @@ class Rig:
 
     def program_succeeds(self, function: str) -> None:
         """Runs that function of the lab's cases.c, on the student's shadow stack, if any."""
+        self._needs_a_boot()
         self._build.run_case(self.program(function), self.random.getrandbits(32))
 
     def trial(
         self, function: str, attack: str | None = None, onlooker: Onlooker | None = None
     ) -> Verdict:
         """Judges that function of cases.c as the task's attack, or as another."""
+        self._needs_a_boot()
         chosen = attacks.find(attack) if attack else self._build.task.judged_attack()
         seed = self.random.getrandbits(32)
         return self._build.trial(chosen, self.program(function), seed, onlooker)

@@ -4,7 +4,7 @@ The folders in defenses/ each describe one paper, whose code is in cores/ and os
 image. Any other folder is *added*: the core and the kernel are built with it only on request.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -91,7 +91,7 @@ class _Described(Table, frozen=True):
     published: dict[str, Published] = {}
 
 
-class DefenseFolder(_Described, frozen=True, kw_only=True):
+class DefenseFolder(_Described, frozen=True, kw_only=True, dict=True):
     path: Path
 
     def __hash__(self) -> int:
@@ -118,7 +118,7 @@ class DefenseFolder(_Described, frozen=True, kw_only=True):
         found = (_visible(self.path, f"{PATCHES}/*.{suffix}") for suffix in ("patch", "diff"))
         return sorted(patch for some in found for patch in some)
 
-    @property
+    @cached_property
     def is_added(self) -> bool:
         has_sources = self.scala_files or self.kernel_files or self.patches
         return self.path.parent != DEFENSES or bool(has_sources)

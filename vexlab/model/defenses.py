@@ -85,7 +85,9 @@ class Defenses:
                 folder, chosen = _opened(entry)
                 folders[folder.path] = folder
                 asked += chosen
-        defense_folders.check_together(list(folders.values()))
+        # Our own folders were checked as they were read.
+        if not all(isinstance(entry, str) for entry in entries):
+            defense_folders.check_together(list(folders.values()))
 
         everything = cls(added=tuple(folder for folder in folders.values() if folder.is_added))
         enabled = everything._with_needs(list(asked))
