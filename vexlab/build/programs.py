@@ -10,6 +10,7 @@ from vexlab.base.errors import LabError
 from vexlab.base.user_files import read_source_file
 from vexlab.build import headers, libc
 from vexlab.build.cache import Job, artifact
+from vexlab.build.toolchain import CROSS
 
 MAX_SOURCE_BYTES = 1 << 20
 # The guest holds a program twice while it arrives, in 32 MiB of RAM.
@@ -93,6 +94,15 @@ def user_program(
 ) -> bytes:
     cc = compiler or libc.compiler()
     return run_compiler(source, lambda output: _command(cc, [source, *library], options, output))
+
+
+def stripped(program: bytes) -> bytes:
+    """Takes the symbols out of a program that was compiled with -g."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "program"
+        file.write_bytes(program)
+        subprocess.run([f"{CROSS}strip", file], check=True)
+        return file.read_bytes()
 
 
 def is_c_source(path: Path) -> bool:

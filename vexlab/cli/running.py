@@ -15,11 +15,13 @@ from vexlab.base.terminal import QUIT_KEY_NAME
 from vexlab.build import core, programs, simulator
 from vexlab.cli import console
 from vexlab.cli.options import Commands, whole_number
-from vexlab.debug import addresses, gdb, walk
+from vexlab.debug import addresses, gdb, measuring, walk
+from vexlab.model.riscv import Privilege
 from vexlab.sim import bare
 from vexlab.sim.elf import Executable, program_from
 from vexlab.sim.guest import Ending, Guest, Result
 from vexlab.sim.machine import Channel, Machine
+from vexlab.sim.symbols import Symbols
 from vexlab.systems import registry
 from vexlab.systems.linux import shadow_stack
 from vexlab.systems.linux.rootfs import STUDENT_UID
@@ -49,6 +51,26 @@ def _debugger(
     return gdb.debugger(guest, program) if options.gdb else nullcontext()
 
 
+def _measuring(
+    options: Namespace, machine: Machine, program: Executable, system: dict[Privilege, Symbols]
+) -> AbstractContextManager[None]:
+    if not options.stats and not options.flame:
+        return nullcontext()
+    return measuring.measured(machine, program, system, options.stats, options.flame)
+
+
+def _check_outputs(options: Namespace) -> None:
+    """Refuses now what would otherwise be found only after a long run."""
+    outputs = [path for path in (options.stats, options.flame) if path]
+    if len({path.resolve() for path in (options.file, *outputs)}) <= len(outputs):
+        raise LabError(
+            "The program, --stats and --flame must be different files.", "Choose another name."
+        )
+    for path in outputs:
+        if path.is_dir() or not path.parent.is_dir():
+            raise LabError(f"Cannot write {path}.", "Name a file in a folder that exists.")
+
+
 def _shell(options: Namespace) -> int:
     with LINUX.guest(options.defenses, options.seed) as guest, _debugger(options, guest):
         progress.say(f"defenses: {options.defenses}. Leave with `exit` or {QUIT_KEY_NAME}.")
@@ -67,7 +89,8 @@ def _run_bare(options: Namespace) -> int:
         )
     program = Executable(options.file, bare.MAX_FILE_BYTES)
     with Machine(simulator.library(core.reference(added=options.defenses.added))) as machine:
-        status = bare.run(machine, program, options.max_cycles, partial(_write, Channel.STDOUT))
+        with _measuring(options, machine, program, {}):
+            status = bare.run(machine, program, options.max_cycles, partial(_write, Channel.STDOUT))
         if status is None:
             timed_out = machine.cycles == options.max_cycles
             return _exit_status(
@@ -85,14 +108,21 @@ def _run(options: Namespace) -> int:
             "A shadow stack is added when a Linux program is compiled.",
             "Give a C file, or leave out --shadow-stack.",
         )
+    _check_outputs(options)
     if options.bare:
         return _run_bare(options)
     system = registry.find(options.kernel)
-    program = program_from(options.file, options.gdb, system.compiler(options.shadow_stack))
+    compiler = system.compiler(options.shadow_stack)
+    program = program_from(options.file, options.gdb or bool(options.flame), compiler)
+    executable = Executable(options.file, programs.MAX_PROGRAM_BYTES, program)
+    if options.flame and not options.gdb and programs.is_c_source(options.file):
+        # A longer file would take longer to load, and the timer's ticks would fall elsewhere.
+        program = programs.stripped(program)
     with system.guest(options.defenses, options.seed) as guest, _debugger(options, guest, program):
         guest.read_stdin = lambda: os.read(0, 1 << 16)
         guest.write_output = _write
-        result = guest.run_program(program, options.arguments, limit=options.max_cycles)
+        with _measuring(options, guest.machine, executable, guest.system_symbols()):
+            result = guest.run_program(program, options.arguments, limit=options.max_cycles)
         # The kernel's own complaints, which explain a crash.
         sys.stderr.write(guest.console())
         return _exit_status(result)
@@ -108,10 +138,10 @@ def _walk(options: Namespace) -> int:
 
 def add_commands(commands: Commands) -> None:
     shared = ("--defenses", "--seed")
-    shell = commands.add("shell", _shell, "open the guest's console", *shared, "--gdb")
+    shell = commands.add("shell", _shell, *shared, "--gdb")
     shell.add_argument("--root", action="store_true", help="be root instead of uid 1000")
 
-    run = commands.add("run", _run, "run a program in the guest as uid 1000", *shared, "--gdb")
+    run = commands.add("run", _run, *shared, "--gdb")
     run.add_argument("file", type=Path, metavar="FILE.c|ELF")
     run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
     run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
@@ -125,7 +155,13 @@ def add_commands(commands: Commands) -> None:
         help="default: %(default)s",
     )
     run.add_argument("--max-cycles", type=whole_number, metavar="N", help="stop with status 124")
+    run.add_argument(
+        "--stats", type=Path, metavar="FILE.json", help="write its cycles, misses and traps"
+    )
+    run.add_argument(
+        "--flame", type=Path, metavar="FILE", help="write its cycles by function, for speedscope"
+    )
 
-    walking = commands.add("walk", _walk, "walk the tables for an address", *shared, "--json")
+    walking = commands.add("walk", _walk, *shared, "--json")
     walking.add_argument("address", metavar="ADDRESS|SYMBOL")
     walking.add_argument("--program", type=Path, metavar="FILE.c|ELF", help="in it, as it exits")

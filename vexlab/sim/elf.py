@@ -28,9 +28,10 @@ class Segment:
 class Executable:
     """A file that this core can run. Anything else is refused, with the reason."""
 
-    def __init__(self, path: Path, max_bytes: int) -> None:
+    def __init__(self, path: Path, max_bytes: int, contents: bytes | None = None) -> None:
+        """`contents` stand in for the file's, as what was compiled from a source file does."""
         self.path = path
-        self.contents = read_user_file(path, max_bytes)
+        self.contents = contents or read_user_file(path, max_bytes)
         try:
             self._elf = ELFFile(io.BytesIO(self.contents))
             self._check()

@@ -124,6 +124,10 @@ class Guest(ABC):
         """Converts an address in the kernel's own view of RAM."""
         return kernel_address
 
+    def system_symbols(self) -> dict[Privilege, Symbols]:
+        """Gives the symbols of the code that runs in each mode above a program's."""
+        return {Privilege.SUPERVISOR: self.symbols, Privilege.MACHINE: self.symbols}
+
     def source_folders(self) -> list[Path]:
         """Lists where a debugger should look for sources that have no absolute path."""
         return []

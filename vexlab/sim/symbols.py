@@ -7,11 +7,14 @@ import re
 import struct
 import subprocess
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_ST_INFO_BIND, ENUM_ST_INFO_TYPE, ENUM_ST_SHNDX
 from elftools.elf.sections import SymbolTableSection
@@ -45,16 +48,22 @@ def _symbols_in(file: BinaryIO) -> Iterator[_Symbol]:
             yield _Symbol(info >> 4 != ENUM_ST_INFO_BIND["STB_LOCAL"], address, name, size)
 
 
-@lru_cache(maxsize=8)
-def _by_name(elf: Path | bytes, only_global: bool, _saved_at: int) -> dict[str, _Symbol]:
-    """Lets a global symbol hide a static one, so no name in a student's file can stand for it."""
+@contextmanager
+def _opened(elf: Path | bytes) -> Iterator[BinaryIO]:
     try:
         with io.BytesIO(elf) if isinstance(elf, bytes) else elf.open("rb") as file:
-            symbols = sorted(_symbols_in(file))
+            yield file
     except (ELFError, struct.error) as error:
         raise LabError(
             f"The file's symbols cannot be read ({error}).", "Build it again."
         ) from error
+
+
+@lru_cache(maxsize=8)
+def _by_name(elf: Path | bytes, only_global: bool, _saved_at: int) -> dict[str, _Symbol]:
+    """Lets a global symbol hide a static one, so no name in a student's file can stand for it."""
+    with _opened(elf) as file:
+        symbols = sorted(_symbols_in(file))
     return {symbol.name: symbol for symbol in symbols if symbol.is_global or not only_global}
 
 
@@ -62,9 +71,9 @@ class Symbols:
     """Maps names to addresses. `contents` are those of `elf`, if they have been read already."""
 
     def __init__(self, elf: Path, only_global: bool = False, contents: bytes | None = None) -> None:
-        self.elf = elf
+        self.elf, self._source = elf, contents or elf
         saved_at = 0 if contents else elf.stat().st_mtime_ns
-        self._symbols = _by_name(contents or elf, only_global, saved_at)
+        self._symbols = _by_name(self._source, only_global, saved_at)
 
     def __getitem__(self, name: str) -> int:
         return self._symbols[name].address
@@ -96,6 +105,27 @@ class Symbols:
         """Names the symbol that holds this address, if one does."""
         inside = (one for one in self._symbols.values() if 0 <= pc - one.address < one.size)
         return next((symbol.name for symbol in inside), None)
+
+    def functions(self) -> list[tuple[str, range]]:
+        """Lists all of the code's symbols, with static ones of the same name. None overlap."""
+        with _opened(self._source) as file:
+            sections = [
+                range(section["sh_addr"], section["sh_addr"] + section["sh_size"])
+                for section in ELFFile(file).iter_sections()
+                if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+            ]
+            # Of several at one address, the last counts: one with a size, and then a global one.
+            symbols = sorted(_symbols_in(file), key=lambda one: (one.address, one.size > 0, one))
+        found: list[tuple[str, range]] = []
+        for section in sections:
+            inside = list({one.address: one for one in symbols if one.address in section}.values())
+            covered = 0
+            for one, following in zip_longest(inside, inside[1:]):
+                if one.address >= covered:
+                    gap_end = following.address if following else section.stop
+                    covered = one.address + one.size if one.size else gap_end
+                    found.append((one.name, range(one.address, covered)))
+        return found
 
     def _binutils(self, tool: str, *arguments: str) -> str:
         command = [CROSS + tool, *arguments, str(self.elf)]

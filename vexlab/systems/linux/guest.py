@@ -21,6 +21,7 @@ from vexlab.sim.guest import (
 )
 from vexlab.sim.machine import Channel, Machine
 from vexlab.sim.pmp import pmp_regions
+from vexlab.sim.symbols import Symbols
 from vexlab.systems.linux import kernel
 from vexlab.systems.linux.boot import PANIC_MESSAGE_CYCLES, BootedLinux
 from vexlab.systems.linux.boot_layout import FIRMWARE_BYTES, layout
@@ -44,7 +45,7 @@ class LinuxGuest(ProgramGuest):
 
     def __init__(self, booted: BootedLinux, seed: int = 0) -> None:
         super().__init__(Machine(booted.images.simulator), KernelSymbols(booted.images.kernel))
-        self._added = booted.defenses.added
+        self._added, self._firmware = booted.defenses.added, booted.images.firmware
         self.machine.restore(booted.snapshot)
         self.on_call("panic", lambda _: self.stop(Ending.PANIC))
         # The last step of a halt, a power-off and a reboot, none of which this SoC can do.
@@ -130,6 +131,12 @@ class LinuxGuest(ProgramGuest):
     def physical(self, kernel_address: int) -> int:
         """Converts an address in Linux's linear map of RAM, where its image comes first."""
         return kernel_address - self.symbols["_start"] + self.machine.ram.base
+
+    def system_symbols(self) -> dict[Privilege, Symbols]:
+        # A bundle has only the firmware's flat image. Its code then has no names.
+        elf = self._firmware / "fw_jump.elf"
+        firmware = Symbols(elf) if elf.exists() else self.symbols
+        return {Privilege.SUPERVISOR: self.symbols, Privilege.MACHINE: firmware}
 
     def source_folders(self) -> list[Path]:
         return kernel.source_folders(self._added)
