@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from vexlab.base import private_tools
+
 
 def run(*command, cwd):
     result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
@@ -27,7 +29,8 @@ def installed(source, folder, root):
         requirement = f"{next(folder.glob('*.whl'))}[pytest]"
 
     environment = folder / "an environment"
-    run(sys.executable, "-m", "venv", environment, cwd=folder)
+    # With the private tools, `python -m venv` alone cannot find pip.
+    run("sh", private_tools.BOOTSTRAP, "environment", environment, cwd=folder)
     run(environment / "bin/pip", "install", requirement, cwd=folder)
     shutil.rmtree(checkout)
     return environment / "bin"
