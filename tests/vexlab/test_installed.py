@@ -52,8 +52,8 @@ def assert_a_defense_of_ones_own_works(vexlab, folder):
     # It guards the pointer, and not what that points to.
     run(vexlab, "attack", "cred-overwrite", *own, "--expect", "succeeded", cwd=folder)
 
-    costs = json.loads(run(vexlab, "bench", *own, cwd=folder))["cost"]["benchmarks"]
-    calls = costs["getuid"]
+    report = json.loads(run(vexlab, "bench", *own, "--layouts", "2", "--only-off", cwd=folder))
+    calls = report["cost"]["benchmarks"]["getuid"]
     assert 3 <= (calls["defended"]["instructions"] - calls["baseline"]["instructions"]) / 1e4 <= 30
 
 

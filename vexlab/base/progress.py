@@ -3,12 +3,16 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from vexlab.base.terminal import discard
 
 HEARTBEAT_SECONDS = 30
+COUNT_SECONDS = 5
+
+_Work = Callable[[Any], Any]
 
 
 def say(message: str) -> None:
@@ -37,3 +41,26 @@ def step(title: str) -> Iterator[None]:
     finally:
         finished.set()
     say(f"{title}: done in {time.monotonic() - start:.0f} s")
+
+
+@contextmanager
+def counting(title: str, total: int) -> Iterator[Callable[[_Work], _Work]]:
+    """Does as `step` does, for `total` calls of a function. It gives a wrapper that counts them."""
+    start = last_said = time.monotonic()
+    done, lock = 0, threading.Lock()
+
+    def counted(work: _Work) -> _Work:
+        def call(item: Any) -> Any:
+            nonlocal done, last_said
+            result = work(item)
+            with lock:
+                done, now = done + 1, time.monotonic()
+                if done < total and now - last_said >= COUNT_SECONDS:
+                    last_said, left = now, (now - start) * (total - done) / done
+                    say(f"{title}: {done} of {total}, about {left:.0f} s left")
+            return result
+
+        return call
+
+    with step(title):
+        yield counted

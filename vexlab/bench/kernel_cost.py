@@ -8,7 +8,7 @@ from typing import Any
 from vexlab.base import progress
 from vexlab.base.parallel import on_every_core
 from vexlab.base.tables import table
-from vexlab.bench.measure import Cost, Overhead, cycles_to_prompt, measure, shell_command
+from vexlab.bench.measure import Cost, Overhead, Sample, cycles_to_prompt, measure, shell_command
 from vexlab.build import programs
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, kernel
@@ -29,21 +29,21 @@ def undefended_system() -> boot.BootedLinux:
     return boot.booted(Defenses(), boot.images(_undefended_kernel))
 
 
-def micro_cost(system: boot.BootedLinux, name: str, operations: int) -> Cost:
+def micro_cost(sample: Sample, name: str, operations: int) -> Cost:
     files = {_MICRO_PATH: programs.own_program([FOLDER / "micro.c"]).read_bytes()}
-    return measure(system, [_MICRO_PATH, name, str(operations)], files, operations)
+    return measure(sample, [_MICRO_PATH, name, str(operations)], files, operations)
 
 
-def cost_of(system: boot.BootedLinux, name: str) -> Cost:
+def cost_of(sample: Sample, name: str) -> Cost:
     if name in definitions()["micro"]:
-        return micro_cost(system, name, definitions()["micro"][name])
+        return micro_cost(sample, name, definitions()["micro"][name])
     script = definitions()["workloads"][name]
-    return measure(system, shell_command(script.get("prepare", ""), script["run"]), {})
+    return measure(sample, shell_command(script.get("prepare", ""), script["run"]), {})
 
 
 def compare(name: str, baseline: boot.BootedLinux, defended: boot.BootedLinux) -> dict[str, Any]:
     """Measures one microbenchmark or workload on both systems."""
-    return comparison(cost_of(baseline, name), cost_of(defended, name))
+    return comparison(cost_of(Sample(baseline), name), cost_of(Sample(defended), name))
 
 
 def comparison(before: Cost, after: Cost) -> dict[str, Any]:

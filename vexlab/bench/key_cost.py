@@ -11,7 +11,7 @@ from vexlab.base.parallel import on_every_core
 from vexlab.base.tables import table
 from vexlab.bench import kernel_cost
 from vexlab.bench.commands import busybox_with, cost_of, definitions
-from vexlab.bench.measure import Overhead
+from vexlab.bench.measure import Overhead, Sample
 from vexlab.model.defense_folders import built_in
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, kernel
@@ -58,8 +58,9 @@ def _context_switch(system: boot.BootedLinux) -> dict[str, Any]:
 
 def run() -> dict[str, Any]:
     system = boot.booted(Defenses.parse("sealpk"))
+    rights_switch = kernel_cost.micro_cost(Sample(system), "rights-switch", RIGHTS_SWITCHES)
     return {
-        "rights_switch": asdict(kernel_cost.micro_cost(system, "rights-switch", RIGHTS_SWITCHES)),
+        "rights_switch": asdict(rights_switch),
         "context_switch_without_keys": _context_switch(system),
         "shadow_stack": _shadow_stacks(system),
     }

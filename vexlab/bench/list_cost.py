@@ -1,27 +1,21 @@
-"""Measures what any list of Linux's defenses costs: `vexlab bench --defenses`.
+"""Measures what any list of Linux's defenses costs: `vexlab bench --defenses`."""
 
-The baseline is the same core and the same kernel image with the defenses off. The two then lie
-alike in the caches, so the difference is the defenses' own.
-"""
-
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from vexlab.base import progress
-from vexlab.base.parallel import on_every_core
 from vexlab.base.tables import table
-from vexlab.bench import kernel_cost, side_by_side
-from vexlab.bench.measure import Cost, measure, shell_command
+from vexlab.bench import estimates, kernel_cost, method, side_by_side
+from vexlab.bench.measure import Cost, Sample, measure, shell_command
+from vexlab.bench.user_program import UserProgram
 from vexlab.model.defense_folders import DefenseFolder
 from vexlab.model.defenses import Defenses
 from vexlab.sim.elf import program_from
 from vexlab.sim.guest import PROGRAM_PATH
-from vexlab.systems.linux.boot import BootedLinux
 from vexlab.systems.linux.system import LINUX
 
-Benchmarks = dict[str, Callable[[BootedLinux], Cost]]
+Benchmarks = dict[str, method.Benchmark]
 
 
 def _standard(names: list[str]) -> Benchmarks:
@@ -42,32 +36,62 @@ def _of_folder(folder: DefenseFolder) -> Benchmarks:
     return found
 
 
-def run(defenses: Defenses) -> dict[str, Any]:
-    """Runs the benchmarks that the added folders name, or else the usual microbenchmarks."""
-    benchmarks = {name: one for f in defenses.added for name, one in _of_folder(f).items()}
-    benchmarks = benchmarks or _standard(list(side_by_side.MICRO))
-    defended = LINUX.booted(defenses)
-    baseline = LINUX.booted(replace(defenses, enabled=(), given=()))
-    with progress.step(f"Measuring {defenses.as_given}"):
-        rows = on_every_core(
-            lambda cost_on: kernel_cost.comparison(cost_on(baseline), cost_on(defended)),
-            benchmarks.values(),
-        )
+def _benchmarks(defenses: Defenses, program: UserProgram | None) -> Benchmarks:
+    if not program:
+        named = {name: one for f in defenses.added for name, one in _of_folder(f).items()}
+        return named or _standard(list(side_by_side.MICRO))
+    # A program that cannot be measured should say so before minutes of building and booting.
+    with progress.step(f"Trying {program.path}"):
+        program(Sample(LINUX.booted(defenses)))
+    return {program.path.name: program}
+
+
+def run(
+    defenses: Defenses,
+    program: UserProgram | None = None,
+    layout_count: int = method.LAYOUTS,
+    baselines: Sequence[str] = method.BASELINES,
+) -> dict[str, Any]:
+    """Runs the program, or else what the added folders name, or else the usual microbenchmarks."""
+    benchmarks = _benchmarks(defenses, program)
+    defended, others = method.sides(defenses, baselines)
+    costs = method.costs(benchmarks, [defended, *others.values()], layout_count)
+
+    def row(name: str) -> dict[str, Any]:
+        on, off = costs[name, defended], costs[name, others[method.OFF]]
+        against = {k: method.difference(costs[name, side], on) for k, side in others.items()}
+        return kernel_cost.comparison(Cost.mean(off), Cost.mean(on)) | {"against": against}
+
     return {
         "defenses": list(defenses.enabled),
-        "benchmarks": dict(zip(benchmarks, rows, strict=True)),
+        "layouts": layout_count,
+        "confidence_percent": estimates.CONFIDENCE_PERCENT,
+        "benchmarks": {name: row(name) for name in benchmarks},
     }
 
 
-def as_text(report: dict[str, Any]) -> str:
-    def cells(row: dict[str, Any], unit: str) -> list[str]:
-        counts = (f"{row[side][unit]:,.0f}" for side in ("baseline", "defended"))
-        return [*counts, f"{row['overhead_percent'][unit]:+.2f}%"]
-
-    rows = [
-        [name, *cells(row, "instructions"), *cells(row, "cycles")]
-        for name, row in report["benchmarks"].items()
+def _cells(difference: dict[str, Any]) -> list[str]:
+    cycles = difference["extra_cycles"]
+    in_words = "slower" if cycles["mean"] > 0 else "faster"
+    return [
+        f"{difference['baseline']['cycles']:,.0f}",
+        estimates.as_text(cycles),
+        estimates.as_text(difference["extra_cycles_percent"], "%", 2),
+        estimates.as_text(difference["extra_instructions_percent"], "%", 2),
+        "too small to tell" if cycles["too_small_to_tell"] else in_words,
     ]
-    headings = ("benchmark", "instructions off", "on", "change", "cycles off", "on", "change")
-    units = "Our microbenchmarks count one operation, and any other benchmark its whole run."
-    return f"{table(headings, rows)}\n{units}"
+
+
+def as_text(report: dict[str, Any]) -> str:
+    rows = [
+        [name, baseline, *_cells(difference)]
+        for name, row in report["benchmarks"].items()
+        for baseline, difference in row["against"].items()
+    ]
+    headings = ("benchmark", "against", "cycles", "extra", "in percent", "instructions", "effect")
+    return (
+        f"{table(headings, rows)}\n"
+        f"Each is the mean of {report['layouts']} link layouts and timer phases, with its "
+        f"{report['confidence_percent']}% interval.\n"
+        "Our microbenchmarks count one operation, and any other benchmark its whole run."
+    )

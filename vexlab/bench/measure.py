@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from statistics import fmean
 
 from vexlab.base.errors import LabError
+from vexlab.build import soc
 from vexlab.model.riscv import Privilege
 from vexlab.sim.events import Event
 from vexlab.sim.guest import Ending
@@ -13,6 +14,23 @@ from vexlab.systems.linux.boot import BOOT_CYCLE_LIMIT, BootedLinux
 from vexlab.systems.linux.guest import LinuxGuest
 
 CYCLE_LIMIT = 4_000_000_000
+_TICKS_A_SECOND = 100
+# The multiples of this fraction spread evenly, however many of them are taken.
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A booted system in one link layout. That number also picks the seed and the timer's phase."""
+
+    system: BootedLinux
+    layout: int = 0
+
+    def guest(self) -> LinuxGuest:
+        guest = LinuxGuest(self.system, seed=self.layout)
+        tick_cycles = soc.memory_map().clock_hz // _TICKS_A_SECOND
+        guest.machine.skip(int(self.layout * _GOLDEN_RATIO % 1 * tick_cycles))
+        return guest
 
 
 @dataclass(frozen=True)
@@ -24,6 +42,10 @@ class Cost:
     def since(self, start: "Cost", operations: int = 1) -> "Cost":
         pairs = zip(astuple(start), astuple(self), strict=True)
         return Cost(*((after - before) / operations for before, after in pairs))
+
+    @classmethod
+    def mean(cls, costs: Sequence["Cost"]) -> "Cost":
+        return cls(*map(fmean, zip(*map(astuple, costs), strict=True)))
 
 
 def reading(machine: Machine) -> Cost:
@@ -51,13 +73,13 @@ class Overhead:
 
 
 def measure(
-    system: BootedLinux, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
+    sample: Sample, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
 ) -> Cost:
     """Runs a command in a new guest, and gives the cost of one of its operations."""
     readings: list[Cost] = []
     complaints = bytearray()
 
-    with LinuxGuest(system) as guest:
+    with sample.guest() as guest:
 
         def on_output(channel: Channel, data: bytes) -> None:
             if channel is Channel.STDOUT:

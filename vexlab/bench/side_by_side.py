@@ -8,7 +8,7 @@ from vexlab.base import progress
 from vexlab.base.parallel import on_every_core
 from vexlab.base.tables import table
 from vexlab.bench import commands, kernel_cost
-from vexlab.bench.measure import Cost, Overhead
+from vexlab.bench.measure import Cost, Overhead, Sample
 from vexlab.model.defense_folders import built_in
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot
@@ -21,7 +21,7 @@ CPU_BOUND = "cpu-bound"
 def _cost(defenses: str | None, name: str) -> Cost:
     system = boot.booted(Defenses.parse(defenses)) if defenses else kernel_cost.undefended_system()
     if name in MICRO:
-        return kernel_cost.micro_cost(system, name, kernel_cost.definitions()["micro"][name])
+        return kernel_cost.cost_of(Sample(system), name)
     return commands.cost_of(system, commands.definitions()[name], system.defenses.shadow_stack)[0]
 
 

@@ -1,6 +1,7 @@
 """The parts of `vexlab bench`. Each has `run()`, which gives JSON, and `as_text()` for that."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import metadata
 from typing import Any
 
@@ -55,12 +56,12 @@ def run(parts: Sequence[str]) -> dict[str, Any]:
     return {part: PARTS[part].run() for part in chosen}
 
 
-def run_for(defenses: Defenses, parts: Sequence[str]) -> dict[str, Any]:
+def run_for(
+    defenses: Defenses, parts: Sequence[str], cost: Callable[[], dict[str, Any]]
+) -> dict[str, Any]:
     """Measures one list of defenses: its cost in the guest, and on request its plugins' area."""
-    measures = {
-        COST: lambda: list_cost.run(defenses),
-        "area": lambda: area.run_added(defenses.added),
-    }
+    measures: dict[str, Callable[[], dict[str, Any]]]
+    measures = {COST: cost, "area": partial(area.run_added, defenses.added)}
     chosen = [part.lower() for part in parts] or [COST]
     for part in chosen:
         if part not in measures:

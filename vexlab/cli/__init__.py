@@ -33,7 +33,7 @@ def _parser(arguments: list[str]) -> ArgumentParser:
 def _parse(arguments: list[str]) -> Namespace:
     parser = _parser(arguments)
     # argparse cannot take options between a file and its arguments, so `--` is split off first.
-    if arguments[:1] != ["run"] or "--" not in arguments:
+    if arguments[:1] not in (["run"], ["bench"]) or "--" not in arguments:
         return parser.parse_args(arguments)
     split = arguments.index("--")
     options = parser.parse_args(arguments[:split])

@@ -5,13 +5,47 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from vexlab.bench import comparison, suite
-from vexlab.cli.options import SHARED, Commands
+from vexlab.base.errors import LabError
+from vexlab.bench import comparison, estimates, list_cost, method, suite, user_program
+from vexlab.cli.options import SHARED, Commands, whole_number
+
+
+def _refuse_idle_options(options: Namespace) -> None:
+    """Refuses an option that would have no effect, and names the one that it goes with."""
+    goes_with = {
+        "--defenses": (options.defenses, "program", "layouts", "only_off"),
+        "--program": (options.program, "input", "max_cycles"),
+    }
+    for needed, (given, *names) in goes_with.items():
+        for name in names:
+            if given is None and getattr(options, name) not in (None, False):
+                flag = f"--{name.replace('_', '-')}"
+                raise LabError(f"{flag} has no effect without {needed}.", f"Add {needed}.")
+    if options.program and options.parts:
+        raise LabError(
+            f"--program is measured in place of any part, and '{options.parts[0]}' was given too.",
+            "Put the program's own arguments after --.",
+        )
+
+
+def _cost(options: Namespace) -> dict[str, Any]:
+    limit = user_program.MAX_CYCLES if options.max_cycles is None else options.max_cycles
+    program = None
+    if options.program:
+        program = user_program.UserProgram(options.program, options.arguments, options.input, limit)
+    baselines = [method.OFF] if options.only_off else method.BASELINES
+    return list_cost.run(options.defenses, program, options.layouts or method.LAYOUTS, baselines)
 
 
 def _bench(options: Namespace) -> int:
-    parts, defenses = options.parts, options.defenses
-    report = suite.run(parts) if defenses is None else suite.run_for(defenses, parts)
+    if not options.program:
+        # Without a program, what follows `--` is more parts.
+        options.parts, options.arguments = options.parts + options.arguments, []
+    _refuse_idle_options(options)
+    if options.defenses is None:
+        report = suite.run(options.parts)
+    else:
+        report = suite.run_for(options.defenses, options.parts, lambda: _cost(options))
     print(json.dumps(report) if options.json else suite.as_text(report))
     return 0
 
@@ -30,6 +64,28 @@ def add_commands(commands: Commands) -> None:
         "help": "measure only these; the parts are then cost and area",
     }
     bench.add_argument("--defenses", **SHARED["--defenses"] | only)
+    bench.add_argument(
+        "--layouts",
+        type=whole_number,
+        choices=estimates.SAMPLE_COUNTS,
+        help=f"more link layouts give a narrower interval (default: {method.LAYOUTS})",
+    )
+    bench.add_argument(
+        "--only-off",
+        action="store_true",
+        help="compare only with the defenses off, and build no kernel without them",
+    )
+    bench.add_argument(
+        "--program", type=Path, metavar="FILE.c|ELF", help="measure this; its arguments follow --"
+    )
+    bench.add_argument("--input", type=Path, metavar="FILE", help="the program's standard input")
+    bench.add_argument(
+        "--max-cycles",
+        type=whole_number,
+        metavar="N",
+        help=f"give up on a longer run of the program (default: {user_program.MAX_CYCLES})",
+    )
+    bench.set_defaults(arguments=[])
 
     compare = commands.add("compare", _compare)
     for name, metavar in (("matrix", "MATRIX.json"), ("bench", "BENCH.json"), ("output", "FOLDER")):

@@ -137,7 +137,7 @@ def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
         machine.save(job.out / "snapshot")
 
 
-def booted(defenses: Defenses, parts: Images | None = None) -> BootedLinux:
+def booted(defenses: Defenses, parts: Images | None = None, quiet: bool = False) -> BootedLinux:
     """Boots with these defenses, unless the cache has that snapshot. `parts` replaces ours."""
     defenses.require_target("linux")
     chosen = parts or images_with(defenses.added)
@@ -150,7 +150,6 @@ def booted(defenses: Defenses, parts: Images | None = None) -> BootedLinux:
         *(chosen.kernel / "Image", chosen.rootfs),
         *(kernel.LINUX / "soc.dts", defenses.kernel_parameter, str(layout()), Tool("dtc")),
     ]
-    folder = artifact(
-        "snapshot", f"Booting Linux with defenses: {defenses.as_given}", inputs, build
-    )
+    title = f"Booting Linux with defenses: {defenses.as_given}"
+    folder = artifact("snapshot", title, inputs, build, quiet=quiet)
     return BootedLinux(chosen, defenses, folder / "snapshot")

@@ -124,7 +124,7 @@ def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LI
     upstream = downloads.linux().sha256
     changes = changed_files([folder for folder in folders if folder.is_added], sources)
     wanted = (sources / "kernel.config").read_text() + defense_table.config(folders)
-    has_kit = compiled_in is None and sources == LINUX
+    has_kit = sources == LINUX
 
     # Another series changes most headers, so two checkouts would undo each other's work.
     series = sorted(patch.name for patch in (sources / "patches").iterdir())

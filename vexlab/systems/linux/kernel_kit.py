@@ -1,6 +1,7 @@
-"""A built kernel, taken apart so that one of our files can be replaced without Linux's build.
+"""A built kernel, taken apart so that it can be linked again without Linux's build.
 
-That takes seconds, needs no source tree to write in, and cannot drift with Linux's point releases.
+A lab replaces one of our files in it, and a benchmark links it in other orders. That takes seconds,
+needs no source tree to write in, and cannot drift with Linux's point releases.
 """
 
 import json
@@ -13,7 +14,7 @@ from vexlab.build.cache import Job, Tool, artifact
 from vexlab.build.toolchain import CROSS
 
 OWN_FOLDER = "arch/riscv/vexlab"
-HEADERS, OBJECTS = "headers", "objects"
+HEADERS, OBJECTS, SCRIPT = "headers", "objects", "vmlinux.lds"
 _OPTIONS = "options.json"
 _LIBRARIES = ("arch/riscv/lib/lib.a", "lib/lib.a")
 
@@ -54,7 +55,7 @@ def gather(job: Job, tree: Path) -> None:
     for name in own:
         shutil.copy(tree / name, folder / "own" / _flat(name))
     job.run(f"{CROSS}strip", "-gD", *folder.glob("*.a"), *folder.glob("own/*.o"))
-    shutil.copy(tree / "arch/riscv/kernel/vmlinux.lds", folder)
+    shutil.copy(tree / "arch/riscv/kernel" / SCRIPT, folder)
 
 
 def _flat(object_name: str) -> str:
@@ -73,21 +74,37 @@ def options_for(source: str, headers: Path) -> list[str]:
     return [*placed, "-iquote", str((headers / name).parent)]
 
 
+def _link(job: Job, objects: Path, own: list[Path], script: Path) -> None:
+    """Links as Linux's build does, except that Linux must then sort its exception table at boot."""
+    job.run(
+        *(f"{CROSS}ld", "-melf32lriscv", "--no-warn-rwx-segments", "-z", "noexecstack"),
+        *("-T", script, "--whole-archive", objects / "rest.a", *own),
+        *("--no-whole-archive", objects / "libraries.a", "-o", "vmlinux"),
+        cwd=job.out,
+        remedy="Define every function that the starter did, and call only what exists.",
+    )
+    job.run(f"{CROSS}objcopy", "-Obinary", "-R.comment", "vmlinux", "Image", cwd=job.out)
+    job.run("sh", "-c", f"{CROSS}nm -n vmlinux | grep -v ' [aNUw] ' > System.map", cwd=job.out)
+
+
 def relink(objects: Path, source: str, replacement: Path) -> Path:
-    """Links a kernel with one object replaced. Linux then sorts its exception table at boot."""
+    """Links a kernel with one object replaced."""
     replaced = _flat(object_of(source))
 
     def build(job: Job) -> None:
         own = [replacement if o.name == replaced else o for o in sorted(objects.glob("own/*.o"))]
-        job.run(
-            *(f"{CROSS}ld", "-melf32lriscv", "--no-warn-rwx-segments", "-z", "noexecstack"),
-            *("-T", objects / "vmlinux.lds", "--whole-archive", objects / "rest.a", *own),
-            *("--no-whole-archive", objects / "libraries.a", "-o", "vmlinux"),
-            cwd=job.out,
-            remedy="Define every function that the starter did, and call only what exists.",
-        )
-        job.run(f"{CROSS}objcopy", "-Obinary", "-R.comment", "vmlinux", "Image", cwd=job.out)
-        job.run("sh", "-c", f"{CROSS}nm -n vmlinux | grep -v ' [aNUw] ' > System.map", cwd=job.out)
+        _link(job, objects, own, objects / SCRIPT)
 
     inputs = [objects, replaced, replacement, Tool(f"{CROSS}ld")]
+    return artifact("relinked", "Linking Linux", inputs, build, quiet=True)
+
+
+def relink_by(objects: Path, script: str) -> Path:
+    """Links a kernel by the text of another linker script."""
+
+    def build(job: Job) -> None:
+        (job.work / SCRIPT).write_text(script)
+        _link(job, objects, sorted(objects.glob("own/*.o")), job.work / SCRIPT)
+
+    inputs = [objects, script, Tool(f"{CROSS}ld")]
     return artifact("relinked", "Linking Linux", inputs, build, quiet=True)

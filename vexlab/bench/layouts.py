@@ -1,0 +1,70 @@
+"""Links the same code in other orders.
+
+The caches are small and direct-mapped, so where code happens to lie changes a count of cycles by
+more than most defenses do. Layout 0 is the usual order. In any other, a piece's place is drawn from
+its name, so that the same number always gives the same layout.
+"""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from vexlab.build.cache import Job, artifact
+from vexlab.build.toolchain import CROSS
+from vexlab.sim.guest import seeded_bytes
+from vexlab.systems.linux import kernel_kit
+
+# The patterns of Linux's linker script that take the bulk of each object.
+_KERNEL_SECTIONS = (".text .text.fixup", ".rodata", ".data", ".sdata*", ".sbss", ".bss")
+_NEEDS_NO_QUOTING = re.compile(r"[\w.]+", re.ASCII)
+
+
+def _shuffled(names: Iterable[str], layout: int) -> list[str]:
+    return sorted(set(names), key=lambda name: seeded_bytes(layout, f"place of {name}", 8))
+
+
+def can_relink(kernel: Path) -> bool:
+    """A course's bundle has the kernel's objects only if its lab has a task in the kernel."""
+    return (kernel / kernel_kit.OBJECTS).is_dir()
+
+
+def kernel_in(layout: int, kernel: Path) -> Path:
+    """Links a kernel with its objects' code and data shuffled.
+
+    Only the linker script changes. The objects are always read in one order, since that is also
+    the order of their initcalls.
+    """
+    if layout == 0 or not can_relink(kernel):
+        return kernel
+    objects = kernel / kernel_kit.OBJECTS
+    members = subprocess.check_output([f"{CROSS}ar", "t", objects / "rest.a"], text=True).split()
+    files = [
+        *(f"*rest.a:{name}" for name in members),
+        *(f"*/own/{path.name}" for path in objects.glob("own/*.o")),
+    ]
+    script = (objects / kernel_kit.SCRIPT).read_text()
+    for sections in _KERNEL_SECTIONS:
+        before, pattern, after = script.partition(f"*({sections})")
+        assert pattern, f"Linux's linker script no longer has *({sections})"
+        one_by_one = "".join(f"{file}({sections})\n" for file in _shuffled(files, layout))
+        script = before + one_by_one + pattern + after
+    return kernel_kit.relink_by(objects, script)
+
+
+def program_options(layout: int, functions: Iterable[str]) -> list[str]:
+    """Gives the options that link a program with these functions shuffled.
+
+    Each must have a section of its own, as -ffunction-sections gives it.
+    """
+    if layout == 0:
+        return []
+    names = _shuffled(filter(_NEEDS_NO_QUOTING.fullmatch, functions), layout)
+    patterns = "".join(f"*(.text.{name} .text.*.{name})\n" for name in names)
+    script = f"SECTIONS {{ .text.shuffled : {{\n{patterns}}} }} INSERT BEFORE .text;\n"
+
+    def build(job: Job) -> None:
+        (job.out / "layout.ld").write_text(script)
+
+    folder = artifact("layout", "Writing a linker script", [script], build, quiet=True)
+    return [f"-Wl,-T,{folder / 'layout.ld'}"]
