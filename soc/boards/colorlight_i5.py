@@ -13,7 +13,10 @@ clocks = _CRG
 
 
 def platform(_device: str) -> Any:
-    return colorlight_i5.Platform()
+    board = colorlight_i5.Platform()
+    # The usual placer spreads this design's stall logic over the chip, and reaches only 47 MHz.
+    board.toolchain._pnr_opts += "--placer static "
+    return board
 
 
 def add_memory(soc: LabSoC, l2_bytes: int) -> None:
