@@ -2,6 +2,7 @@
 /* OpenSBI's platform for the vexlab SoC. Addresses are compiled in, which saves parsing a tree. */
 
 #include <sbi/riscv_asm.h>
+#include <sbi/sbi_console.h>
 #include <sbi/sbi_ecall_interface.h>
 #include <sbi/sbi_hart.h>
 #include <sbi/sbi_platform.h>
@@ -47,6 +48,8 @@ static int early_init(bool cold_boot)
 
 static int final_init(bool cold_boot)
 {
+	/* A sign of life, for a board whose kernel does not start. */
+	sbi_puts("OpenSBI is starting Linux\n");
 	return secure_region_register();
 }
 

@@ -7,8 +7,10 @@
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
-#include <grp.h>
+#include <limits.h>
 #include <linux/random.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +18,10 @@
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <vexlab/host_device.h>
 #include <vexlab/job.h>
 #include <vexlab/lab_device.h>
 
@@ -28,12 +32,27 @@
 #define VICTIM_WORDS 0x40000000
 #define VICTIM_WORDS_BYTES 0x20000000
 
+struct command {
+	uid_t uid;
+	bool on_console;
+	char **arguments;
+};
+
 static pid_t victim;
+/* They are opened before the snapshot is taken, so that no run pays for that. */
+static int host_streams[3], lab, random_pool, secrets;
+
+/* err() would run exit(), which a child that shares our memory must not. */
+static _Noreturn void fail(const char *what)
+{
+	warn("%s", what);
+	_exit(127);
+}
 
 static int must(int result, const char *what)
 {
 	if (result < 0)
-		err(127, "%s", what);
+		fail(what);
 	return result;
 }
 
@@ -48,36 +67,40 @@ static void transfer(int descriptor, void *buffer, size_t size, bool writing)
 	}
 }
 
-static void redirect(int stream, const char *path, int mode)
+static int must_open(const char *path)
 {
-	close(stream);
-	must(open(path, mode), path);
+	return must(open(path, O_RDWR | O_CLOEXEC), path);
 }
 
-static void become(uid_t uid, bool on_console, char **arguments)
+/* This runs in our own memory, which saves copying it. So it leaves the C library's state alone. */
+static int start(void *wanted)
 {
-	static const char *const host_streams[] = { "/dev/host0", "/dev/host1", "/dev/host2" };
-	const char *home = uid ? "/home/student" : "/root";
+	const struct command *command = wanted;
 
 	must(setsid(), "setsid");
-	for (int stream = 0; stream < 3; stream++)
-		redirect(stream, on_console ? CONSOLE : host_streams[stream], O_RDWR);
-	must(setgroups(0, NULL), "setgroups");
-	must(setgid(uid), "setgid");
-	must(setuid(uid), "setuid");
-	must(chdir(home), home);
-	setenv("HOME", home, 1);
-	execvp(arguments[0], arguments);
-	err(127, "%s", arguments[0]);
+	for (int stream = 0; stream < 3; stream++) {
+		int source = command->on_console ? must_open(CONSOLE) : host_streams[stream];
+
+		must(dup2(source, stream), "dup2");
+	}
+	must(syscall(SYS_setgid, command->uid), "setgid");
+	must(syscall(SYS_setuid, command->uid), "setuid");
+	must(chdir(getenv("HOME")), getenv("HOME"));
+	execvp(command->arguments[0], command->arguments);
+	fail(command->arguments[0]);
 }
 
 static int run(uid_t uid, bool on_console, char **arguments)
 {
-	pid_t child = must(fork(), "fork");
+	struct command command = { uid, on_console, arguments };
+	static char stack[2 * PATH_MAX];
+	pid_t child;
 	int status;
 
-	if (!child)
-		become(uid, on_console, arguments);
+	setenv("HOME", uid ? "/home/student" : "/root", 1);
+	child = must(
+		clone(start, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, &command),
+		"clone");
 	/* Orphans become our children, and are reaped here too. */
 	while (must(wait(&status), "wait") != child)
 		continue;
@@ -94,20 +117,12 @@ static void start_victim(char **arguments)
 	if (!victim) {
 		dup2(ready[1], STDOUT_FILENO);
 		execvp(arguments[0], arguments);
-		err(127, "%s", arguments[0]);
+		fail(arguments[0]);
 	}
 	close(ready[1]);
 	while (read(ready[0], &ignored, 1) > 0)
 		continue;
 	close(ready[0]);
-}
-
-static void control(const char *device, int request, void *argument)
-{
-	int descriptor = must(open(device, O_RDWR), device);
-
-	must(ioctl(descriptor, request, argument), device);
-	close(descriptor);
 }
 
 static void seed_kernel(const char *entropy, size_t size)
@@ -116,20 +131,23 @@ static void seed_kernel(const char *entropy, size_t size)
 
 	*pool = (struct rand_pool_info){ .entropy_count = 8 * size, .buf_size = size };
 	memcpy(pool->buf, entropy, size);
-	control("/dev/urandom", RNDADDENTROPY, pool);
+	must(ioctl(random_pool, RNDADDENTROPY, pool), "seeding");
+	must(ioctl(random_pool, RNDRESEEDCRNG), "reseeding");
 	explicit_bzero(pool->buf, size);
 	free(pool);
 }
 
-/* The file is there only if a defense has secrets. This waits until the kernel has entropy. */
+/* This waits until the kernel has entropy. The file is there only if a defense has secrets. */
 static void draw_secrets(void)
 {
-	int file = open("/proc/draw_secrets", O_WRONLY);
+	if (secrets >= 0)
+		must(write(secrets, "1", 1), "drawing the secrets");
+}
 
-	if (file >= 0) {
-		must(write(file, "1", 1), "drawing the secrets");
-		close(file);
-	}
+static void arm(struct lab_draw *draw)
+{
+	draw->victim_pid = victim;
+	must(ioctl(lab, LAB_ARM, draw), "arming");
 }
 
 /* A board has no tool to choose the challenge. */
@@ -143,17 +161,15 @@ static void arm_at_random(void)
 	draw.victim_word = VICTIM_WORDS + draw.victim_word % VICTIM_WORDS_BYTES / 4 * 4;
 	snprintf(word, sizeof(word), "%#x", draw.victim_word);
 	start_victim((char *[]){ "victim", word, NULL });
-	draw.victim_pid = victim;
-	control("/dev/lab", LAB_ARM, &draw);
+	arm(&draw);
 }
 
-static void create_file(char *path, size_t size)
+static void create_file(int channel, const char *path, size_t size)
 {
-	size_t path_size = strlen(path) + 1;
-	int file = must(creat(path, 0755), path);
+	struct host_delivery delivery = { must(creat(path, 0755), path), size };
 
-	transfer(file, path + path_size, size - path_size, true);
-	close(file);
+	must(ioctl(channel, HOST_FILL_FILE, &delivery), path);
+	close(delivery.descriptor);
 }
 
 static char **split_arguments(char *strings, size_t size)
@@ -171,18 +187,20 @@ static char **split_arguments(char *strings, size_t size)
 static void serve_job(int channel)
 {
 	struct job_header job;
+	size_t size;
 	char *body;
 	int status;
 
 	transfer(channel, &job, sizeof(job), false);
-	body = malloc(job.size);
+	size = job.kind == JOB_FILE ? job.detail : job.size;
+	body = malloc(size);
 	if (!body)
-		err(127, "a job of %u bytes", job.size);
-	transfer(channel, body, job.size, false);
+		err(127, "a job of %zu bytes", size);
+	transfer(channel, body, size, false);
 
 	switch (job.kind) {
 	case JOB_FILE:
-		create_file(body, job.size);
+		create_file(channel, body, job.size - size);
 		break;
 	case JOB_ENTROPY:
 		seed_kernel(body, job.size);
@@ -193,17 +211,28 @@ static void serve_job(int channel)
 		start_victim(split_arguments(body, job.size));
 		break;
 	case JOB_ARM:
-		((struct lab_draw *)body)->victim_pid = victim;
-		control("/dev/lab", LAB_ARM, body);
+		arm((struct lab_draw *)body);
 		break;
 	case JOB_RUN:
 	case JOB_RUN_ON_CONSOLE:
-		status = run(job.uid, job.kind == JOB_RUN_ON_CONSOLE,
+		status = run(job.detail, job.kind == JOB_RUN_ON_CONSOLE,
 			     split_arguments(body, job.size));
 		transfer(channel, &status, sizeof(status), true);
 		break;
 	}
 	free(body);
+}
+
+static void serve_jobs(int channel)
+{
+	host_streams[0] = must_open("/dev/host0");
+	host_streams[1] = must_open("/dev/host1");
+	host_streams[2] = must_open("/dev/host2");
+	random_pool = must_open("/dev/urandom");
+	/* The C library would map its heap for each job, and unmap it again, if nothing stayed. */
+	setenv("HOME", "/", 1);
+	for (;;)
+		serve_job(channel);
 }
 
 int main(void)
@@ -214,9 +243,12 @@ int main(void)
 	must(mount("proc", "/proc", "proc", 0, NULL), "/proc");
 	setenv("PATH", "/bin", 1);
 
+	lab = must_open("/dev/lab");
+	secrets = open("/proc/draw_secrets", O_WRONLY | O_CLOEXEC);
+
 	channel = open(JOB_CHANNEL, O_RDWR | O_CLOEXEC);
-	while (channel >= 0)
-		serve_job(channel);
+	if (channel >= 0)
+		serve_jobs(channel);
 
 	draw_secrets();
 	arm_at_random();

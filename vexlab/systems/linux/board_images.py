@@ -16,7 +16,8 @@ def _device_tree(memory_map: soc.MemoryMap, defenses: Defenses, rootfs_bytes: in
     def build(job: Job) -> None:
         (job.work / "vexlab").mkdir()
         (job.work / "vexlab/memory_map.h").write_text(header)
-        (job.out / "soc.dtb").write_bytes(boot.device_tree(job, defenses, rootfs_bytes, job.work))
+        tree = boot.device_tree(job, defenses.kernel_parameter, rootfs_bytes, job.work)
+        (job.out / "soc.dtb").write_bytes(tree)
 
     inputs = [kernel.LINUX / "soc.dts", Path(boot.__file__), header, str(layout()), Tool("dtc")]
     inputs += [defenses.kernel_parameter, rootfs_bytes]

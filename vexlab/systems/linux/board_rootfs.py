@@ -4,17 +4,16 @@ Linux unpacks one archive after another, so the additions are simply a second on
 """
 
 import shlex
-import shutil
 from functools import partial
 from pathlib import Path
 
 from vexlab.base import prebuilt
-from vexlab.build import downloads, programs
+from vexlab.build import programs
 from vexlab.build.cache import Job, artifact
 from vexlab.model import attacks
 from vexlab.model.defense_folders import DEFAULT_SYSTEM
 from vexlab.model.defenses import Defenses
-from vexlab.systems.linux import attack_programs, host_programs, rootfs
+from vexlab.systems.linux import attack_programs, cpio, host_programs, rootfs
 
 SOURCES = rootfs.USER / "board"
 
@@ -51,15 +50,9 @@ def initramfs(defenses: Defenses) -> Path:
     folders = sorted({"/lib", *(str(Path(name).parent) for name in files)})
 
     def build(job: Job) -> None:
-        listing = "".join(f"dir {folder} 755 0 0\n" for folder in folders)
-        for number, (name, contents) in enumerate(files.items()):
-            (job.work / str(number)).write_bytes(contents)
-            listing += f"file {name} {number} 755 0 0\n"
-        (job.work / "listing").write_text(listing)
-        shutil.copy(base, job.out / "rootfs.cpio")
-        job.run("gcc", "-O1", downloads.linux_tree() / "usr/gen_init_cpio.c", "-o", "pack")
-        job.run("sh", "-c", "./pack -t 0 listing >> ../rootfs.cpio")
+        entries = [*map(cpio.folder, folders), *(cpio.file(*each) for each in files.items())]
+        (job.out / "rootfs.cpio").write_bytes(base.read_bytes() + cpio.archive(entries))
 
-    inputs = [base, *files, *(contents.hex() for contents in files.values())]
+    inputs = [base, *files, *(contents.hex() for contents in files.values()), Path(cpio.__file__)]
     title = "Packing the board's root file system"
     return artifact("board-rootfs", title, inputs, build, quiet=True) / "rootfs.cpio"

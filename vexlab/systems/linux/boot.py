@@ -19,15 +19,15 @@ from vexlab.systems.linux import firmware, kernel, rootfs
 from vexlab.systems.linux.boot_layout import ROOTFS_BYTES, layout
 from vexlab.systems.linux.symbols import KernelSymbols
 
-# A boot takes about 24 million.
+# A boot takes about 11 million.
 BOOT_CYCLE_LIMIT = 40_000_000
 CONSOLE_TAIL_LINES = 25
 # Enough for a kernel that has begun to panic to say why.
 PANIC_MESSAGE_CYCLES = 400_000
 
 # Console output is slow to simulate, and `dmesg` has it all anyway. A kernel that limps on after
-# an oops would leave a run hanging.
-_BOOT_ARGUMENTS = "console=liteuart earlycon=liteuart,{uart:#x} quiet oops=panic"
+# an oops would leave a run hanging. No device of ours has to wait for another.
+_BOOT_ARGUMENTS = "quiet earlycon=liteuart,{uart:#x} oops=panic fw_devlink=off"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def images_with(added: Sequence[DefenseFolder], waves: bool = False) -> Images:
     )
 
 
-def device_tree(job: Job, defenses: Defenses, rootfs_bytes: int, include: Path) -> bytes:
+def device_tree(job: Job, parameters: str, rootfs_bytes: int, include: Path) -> bytes:
     """Compiles the device tree. `include` has the SoC's <vexlab/memory_map.h>."""
     if rootfs_bytes > ROOTFS_BYTES:
         raise LabError(
@@ -87,7 +87,7 @@ def device_tree(job: Job, defenses: Defenses, rootfs_bytes: int, include: Path) 
     places, memory_map = layout(), soc.memory_map()
     arguments = _BOOT_ARGUMENTS.format(uart=memory_map.csr_bases["uart"])
     values = {
-        "BOOT_ARGUMENTS": f'"{arguments} {defenses.kernel_parameter}"',
+        "BOOT_ARGUMENTS": f'"{arguments} {parameters}"',
         "ROOTFS_START": places.rootfs,
         "ROOTFS_END": places.rootfs + rootfs_bytes,
         "FIRMWARE_START": places.firmware,
@@ -101,10 +101,10 @@ def device_tree(job: Job, defenses: Defenses, rootfs_bytes: int, include: Path) 
     return (job.work / "soc.dtb").read_bytes()
 
 
-def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
+def _boot(job: Job, parts: Images, parameters: str) -> None:
     places = layout()
     archive = parts.rootfs.read_bytes()
-    tree = device_tree(job, defenses, len(archive), headers.include())
+    tree = device_tree(job, parameters, len(archive), headers.include())
 
     with Machine(parts.simulator) as machine:
         machine.write(places.kernel, (parts.kernel / "Image").read_bytes())
@@ -137,18 +137,24 @@ def _boot(job: Job, parts: Images, defenses: Defenses) -> None:
         machine.save(job.out / "snapshot")
 
 
-def booted(defenses: Defenses, parts: Images | None = None, quiet: bool = False) -> BootedLinux:
+def booted(
+    defenses: Defenses,
+    parts: Images | None = None,
+    quiet: bool = False,
+    more_parameters: Sequence[str] = (),
+) -> BootedLinux:
     """Boots with these defenses, unless the cache has that snapshot. `parts` replaces ours."""
     defenses.require_target("linux")
     chosen = parts or images_with(defenses.added)
+    parameters = " ".join([defenses.kernel_parameter, *more_parameters])
 
     def build(job: Job) -> None:
-        _boot(job, chosen, defenses)
+        _boot(job, chosen, parameters)
 
     inputs = [
         *(chosen.simulator.parent, chosen.firmware / "fw_jump.bin"),
         *(chosen.kernel / "Image", chosen.rootfs),
-        *(kernel.LINUX / "soc.dts", defenses.kernel_parameter, str(layout()), Tool("dtc")),
+        *(kernel.LINUX / "soc.dts", parameters, str(layout()), Tool("dtc")),
     ]
     title = f"Booting Linux with defenses: {defenses.as_given}"
     folder = artifact("snapshot", title, inputs, build, quiet=quiet)

@@ -10,6 +10,8 @@ from vexlab.build.toolchain import CROSS, GCC
 from vexlab.systems.linux.boot_layout import layout
 
 PLATFORM = SOURCES / "firmware/opensbi"
+# Its 45 lines about the machine take 400,000 cycles to print.
+_NO_REPORT = "FW_OPTIONS=1"
 
 
 def opensbi(platform: Path = PLATFORM) -> Path:
@@ -28,7 +30,7 @@ def opensbi(platform: Path = PLATFORM) -> Path:
         shutil.copytree(platform, tree / "platform/vexlab")
         job.run(
             *(*MAKE, "PLATFORM=vexlab", f"CROSS_COMPILE={CROSS}"),
-            *(f"VEXLAB_INCLUDE={include}", *addresses),
+            *(f"VEXLAB_INCLUDE={include}", _NO_REPORT, *addresses),
             cwd=tree,
         )
         for name in ("fw_jump.bin", "fw_jump.elf"):

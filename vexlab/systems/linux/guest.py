@@ -60,16 +60,17 @@ class LinuxGuest(ProgramGuest):
         if trap.pc == self.machine.csr(Csr.STVEC):
             self.stop(Ending.STUCK)
 
-    def _queue(self, kind: str, body: bytes, uid: int = 0) -> None:
+    def _queue(self, kind: str, body: bytes, detail: int = 0) -> None:
         types = shared_types()
         header = types.structs["job_header"].pack(
-            {"kind": types.enumerators[kind], "uid": uid, "size": len(body)}
+            {"kind": types.enumerators[kind], "detail": detail, "size": len(body)}
         )
         self.machine.send(Channel.JOB, header + body)
 
     def add_file(self, path: str, contents: bytes) -> None:
         """Has /init write an executable file before the next command."""
-        self._queue("JOB_FILE", c_strings([path]) + contents)
+        name = c_strings([path])
+        self._queue("JOB_FILE", name + contents, len(name))
 
     def start_victim(self, arguments: Sequence[str]) -> None:
         self._queue("JOB_VICTIM", c_strings(arguments))

@@ -29,7 +29,7 @@ _READ_ENTRIES = (
     *("mm/mlock.c", "mm/mprotect.c", "mm/mremap.c", "mm/page_vma_mapped.c", "mm/pagewalk.c"),
     *("mm/pgalloc-track.h", "mm/pgtable-generic.c", "mm/rmap.c", "mm/vmalloc.c"),
 )
-_HEADERS = ("host_port.h", "keys.h", "lab_device.h", "pkey_abi.h", "pt.h", "sbi.h")
+_HEADERS = ("host_device.h", "host_port.h", "keys.h", "lab_device.h", "pkey_abi.h", "pt.h", "sbi.h")
 # The same sources must give the same kernel, or the same seed would not give the same run.
 _REPRODUCIBLE = {
     "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 2026",
@@ -115,21 +115,24 @@ def source_file(name: str) -> Path:
     return found
 
 
-def linux(compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LINUX) -> Path:
+def linux(
+    compiled_in: Sequence[DefenseFolder] | None = None, sources: Path = LINUX, options: str = ""
+) -> Path:
     """Builds a folder with Image, vmlinux and System.map.
 
     The kernel has the defenses of `compiled_in`, which by default are all of the built-in ones.
+    `options` has more lines for its configuration.
     """
     folders = defense_folders.built_in() if compiled_in is None else compiled_in
     upstream = downloads.linux().sha256
     changes = changed_files([folder for folder in folders if folder.is_added], sources)
-    wanted = (sources / "kernel.config").read_text() + defense_table.config(folders)
+    wanted = (sources / "kernel.config").read_text() + defense_table.config(folders) + options
     has_kit = sources == LINUX
 
     # Another series changes most headers, so two checkouts would undo each other's work.
     series = sorted(patch.name for patch in (sources / "patches").iterdir())
     names = [folder.name for folder in folders]
-    bench = f"linux-{digest([upstream, *names, *series, GCC])}"
+    bench = f"linux-{digest([upstream, *names, *series, *options.split(), GCC])}"
 
     def build(job: Job) -> None:
         with workbench(job, bench, downloads.linux_tree(), changes) as tree:

@@ -8,6 +8,7 @@ from vexlab.base.paths import SOURCES
 from vexlab.build import downloads, libc, programs
 from vexlab.build.cache import MAKE, Job, artifact, files_under
 from vexlab.build.toolchain import CROSS
+from vexlab.systems.linux import cpio
 
 USER = SOURCES / "os/linux/user"
 STUDENT_UID = 1000
@@ -15,17 +16,13 @@ STUDENT_UID = 1000
 # Away from where ordinary programs load, so that an attacker has room to map something there.
 _LINK_HIGH = "-Wl,-Ttext-segment=0x20000000"
 
-_SKELETON = f"""\
-dir /bin 755 0 0
-dir /dev 755 0 0
-nod /dev/console 600 0 0 c 5 1
-dir /etc 755 0 0
-dir /home 755 0 0
-dir /home/student 755 {STUDENT_UID} {STUDENT_UID}
-dir /proc 755 0 0
-dir /root 700 0 0
-dir /tmp 1777 0 0
-"""
+_SKELETON = (
+    *map(cpio.folder, ("/bin", "/dev", "/etc", "/home", "/proc")),
+    cpio.character_device("/dev/console", 5, 1),
+    cpio.folder("/home/student", owner=STUDENT_UID),
+    cpio.folder("/root", 0o700),
+    cpio.folder("/tmp", 0o1777),
+)
 
 
 def busybox(compiler: Path | None = None) -> Path:
@@ -48,6 +45,10 @@ def busybox(compiler: Path | None = None) -> Path:
         job.run(*make, "busybox", "busybox.links", env=undated)
         for name in ("busybox", "busybox.links"):
             shutil.copy(job.work / name, job.out)
+        # A benchmark links this in other orders.
+        libraries = ("--start-group", *sorted(job.work.rglob("lib.a")), "--end-group")
+        partly = (f"{CROSS}ld", "-melf32lriscv", "--relocatable", "--undefined=main")
+        job.run(*partly, "applets/built-in.o", *libraries, "-o", job.out / "busybox.o")
 
     inputs = [downloads.BUSYBOX.sha256, wanted, cc.parent]
     return artifact("busybox", "Building BusyBox", inputs, build)
@@ -63,20 +64,16 @@ def initramfs() -> Path:
     settings = {f"etc/{name}": path for name, path in files_under(USER / "etc").items()}
 
     def build(job: Job) -> None:
-        listing = _SKELETON
-        for files, mode in ((executables, 755), (settings, 644)):
-            for name, path in files.items():
-                # The list has no quoting, and the archive would record the original's time.
-                shutil.copy(path, job.work / Path(name).name)
-                listing += f"file /{name} {Path(name).name} {mode} 0 0\n"
-        for link in (applets / "busybox.links").read_text().split():
-            listing += f"slink /bin/{Path(link).name} busybox 777 0 0\n"
-        (job.work / "listing").write_text(listing)
+        links = (applets / "busybox.links").read_text().split()
+        entries = [
+            *_SKELETON,
+            *(cpio.file(name, path.read_bytes()) for name, path in executables.items()),
+            *(cpio.file(name, path.read_bytes(), 0o644) for name, path in settings.items()),
+            *(cpio.link(f"/bin/{Path(link).name}", "busybox") for link in links),
+        ]
+        (job.out / "rootfs.cpio").write_bytes(cpio.archive(entries))
 
-        job.run("gcc", "-O1", downloads.linux_tree() / "usr/gen_init_cpio.c", "-o", "pack")
-        job.run("sh", "-c", "./pack -t 0 listing > ../rootfs.cpio")
-
-    inputs = [*executables.values(), *settings.values(), applets]
+    inputs = [*executables.values(), *settings.values(), applets, Path(cpio.__file__)]
     return (
         artifact("rootfs", "Packing the root file system", inputs, build, quiet=True)
         / "rootfs.cpio"

@@ -20,7 +20,7 @@ enum job_kind {
 /* Arguments are strings that each end with a zero byte. Both runs answer with the wait status. */
 struct job_header {
 	uint32_t kind;
-	uint32_t uid;
+	uint32_t detail; /* the user of a run, or the size of a path with its zero byte */
 	uint32_t size;
 };
 

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The simulator's host port (<vexlab/host_port.h>) as /dev/host0 to /dev/host3, a channel each. */
 
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/io.h>
 #include <linux/miscdevice.h>
 #include <linux/mod_devicetable.h>
+#include <linux/of.h>
 #include <linux/platform_device.h>
+#include <linux/random.h>
+#include <linux/shmem_fs.h>
 #include <linux/uaccess.h>
+#include <vexlab/host_device.h>
 #include <vexlab/host_port.h>
 
 #define CHUNK_WORDS 64
@@ -21,6 +26,13 @@ static void __iomem *registers_of(struct file *file)
 	return container_of(file->private_data, struct channel, device)->registers;
 }
 
+static void take(void __iomem *port, u32 *words, size_t size)
+{
+	_Pragma("GCC unroll 16") for (size_t word = 0; word < size / 4; word++) words[word] =
+		__raw_readl(port + HOST_WORD);
+	readsb(port + HOST_BYTE, &words[size / 4], size % 4);
+}
+
 static ssize_t host_read(struct file *file, char __user *buffer, size_t wanted, loff_t *position)
 {
 	void __iomem *port = registers_of(file);
@@ -33,8 +45,7 @@ static ssize_t host_read(struct file *file, char __user *buffer, size_t wanted, 
 
 	for (size_t done = 0; done < total; done += size) {
 		size = min(total - done, sizeof(chunk));
-		readsl(port + HOST_WORD, chunk, size / 4);
-		readsb(port + HOST_BYTE, &chunk[size / 4], size % 4);
+		take(port, chunk, size);
 		if (copy_to_user(buffer + done, chunk, size))
 			return done ?: -EFAULT;
 	}
@@ -59,10 +70,55 @@ static ssize_t host_write(struct file *file, const char __user *buffer, size_t t
 	return done || !total ? done : -EFAULT;
 }
 
+/* Each program arrives this way. read() and write() would copy it three times. */
+static int fill_file(void __iomem *port, struct file *file, size_t total)
+{
+	struct address_space *pages = file->f_mapping;
+	size_t size;
+
+	for (size_t done = 0; done < total; done += size) {
+		struct folio *folio;
+		void *cookie;
+		int error;
+
+		size = min_t(size_t, total - done, PAGE_SIZE);
+		error = pages->a_ops->write_begin(file, pages, done, size, &folio, &cookie);
+		if (error)
+			return error;
+		take(port, folio_address(folio), size);
+		pages->a_ops->write_end(file, pages, done, size, size, folio, cookie);
+	}
+	return 0;
+}
+
+static long host_ioctl(struct file *channel, unsigned int request, unsigned long argument)
+{
+	void __iomem *port = registers_of(channel);
+	struct host_delivery delivery;
+	struct file *file;
+	int error = -EINVAL;
+
+	if (request != HOST_FILL_FILE || !capable(CAP_SYS_ADMIN))
+		return -ENOTTY;
+	if (copy_from_user(&delivery, (void __user *)argument, sizeof(delivery)))
+		return -EFAULT;
+	file = fget(delivery.descriptor);
+	if (!file)
+		return -EBADF;
+	if (shmem_file(file) && delivery.size <= readl(port + HOST_AVAILABLE)) {
+		inode_lock(file_inode(file));
+		error = fill_file(port, file, delivery.size);
+		inode_unlock(file_inode(file));
+	}
+	fput(file);
+	return error;
+}
+
 static const struct file_operations host_operations = {
 	.open = stream_open,
 	.read = host_read,
 	.write = host_write,
+	.unlocked_ioctl = host_ioctl,
 };
 
 static int host_probe(struct platform_device *port)
@@ -90,3 +146,15 @@ static struct platform_driver host_driver = {
 	.driver = { .name = "vexlab-host", .of_match_table = host_matches },
 };
 builtin_platform_driver(host_driver);
+
+/*
+ * Until it has been seeded, Linux hashes its whole pool for each random number, such as each new
+ * inode's. Nothing is secret before the snapshot, and /init reseeds as the first job after it.
+ */
+static int __init seed_until_the_snapshot(void)
+{
+	if (of_find_matching_node(NULL, host_matches))
+		add_hwgenerator_randomness("", 0, 256, false);
+	return 0;
+}
+early_initcall(seed_until_the_snapshot);
