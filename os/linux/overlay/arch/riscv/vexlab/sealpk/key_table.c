@@ -75,24 +75,33 @@ void key_table_forget(struct mm_struct *mm, unsigned long start, unsigned long e
 	}
 }
 
-/* The secure region takes back only pages that are all zeros. */
-static void free_page_named_by(u32 *slot, bool is_directory)
+static void free_page_named_by(u32 *slot)
 {
 	u32 *page = page_named_by(slot);
 
-	if (!page)
-		return;
-	for (int i = 0; i < PTRS_PER_PTE; i++) {
-		if (is_directory)
-			free_page_named_by(page + i, false);
-		else
-			pt_write(page + i, 0);
-	}
 	pt_write(slot, 0);
 	pagetable_free(virt_to_ptdesc(page));
 }
 
+static void free_words_named_by(u32 *slot)
+{
+	u32 *words = page_named_by(slot);
+
+	/* The secure region takes back only pages that are all zeros. Linux takes any. */
+	for (int i = 0; pt_has_own_allocator() && i < PTRS_PER_PTE; i++)
+		pt_write(words + i, 0);
+	free_page_named_by(slot);
+}
+
 void key_table_free(struct mm_struct *mm)
 {
-	free_page_named_by(directory_slot(mm), true);
+	u32 *directory = page_named_by(directory_slot(mm));
+
+	if (!directory)
+		return;
+	for (u32 *slot = directory; slot <= directory + pgd_index(TASK_SIZE - 1); slot++) {
+		if (unlikely(pt_read(slot) & PRESENT))
+			free_words_named_by(slot);
+	}
+	free_page_named_by(directory_slot(mm));
 }

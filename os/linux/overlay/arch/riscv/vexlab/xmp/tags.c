@@ -4,17 +4,28 @@
  *
  * SipHash's rounds can be run backwards, so its working state is as secret as its key. That state
  * lives only in registers, which are cleared before any interrupt could save them.
+ *
+ * A hash takes longer than a short system call. So recent tags are kept beside the keys, where no
+ * one can read or change them either.
  */
 
+#include <linux/hash.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 
 #include "xmp.h"
 
+#define RECENT_BITS 5
+
+struct recent_tag {
+	u32 context, a, b, tag;
+};
+
 static union {
 	struct {
 		siphash_key_t for_use[TAG_USES];
 		bool drawn;
+		struct recent_tag recent[TAG_USES][BIT(RECENT_BITS)];
 	};
 	u8 page[PAGE_SIZE];
 } xmp_keys __page_aligned_bss;
@@ -24,20 +35,28 @@ void __init tags_init(void)
 	xmp_protect(&xmp_keys, sizeof(xmp_keys), XMP_KEYS);
 }
 
-static noinline __attribute__((zero_call_used_regs("all-gpr"))) unsigned long
-hash(enum tag_use use, u32 context, u32 a, u32 b)
+static noinline __attribute__((zero_call_used_regs("all-gpr"))) void hash(enum tag_use use,
+									  struct recent_tag *recent)
 {
-	unsigned long before = csr_swap(CSR_SDOMAIN, XMP_KEYS << SDOMAIN_ENTERED_SHIFT);
-	unsigned long tag = siphash_3u32(context, a, b, &xmp_keys.for_use[use]);
-
-	csr_write(CSR_SDOMAIN, before);
-	return tag;
+	recent->tag = siphash_3u32(recent->context, recent->a, recent->b, &xmp_keys.for_use[use]);
 }
 
 unsigned long tag_of(enum tag_use use, const void *context, unsigned long a, unsigned long b)
 {
+	struct recent_tag *recent = &xmp_keys.recent[use][hash_ptr(context, RECENT_BITS)];
+	unsigned long before, tag;
+
 	guard(irqsave)();
-	return hash(use, (u32)context, a, b);
+	before = csr_swap(CSR_SDOMAIN, XMP_KEYS << SDOMAIN_ENTERED_SHIFT);
+	/* An empty place has no context. */
+	if (unlikely(!context || recent->context != (u32)context || recent->a != a ||
+		     recent->b != b)) {
+		*recent = (struct recent_tag){ (u32)context, a, b };
+		hash(use, recent);
+	}
+	tag = recent->tag;
+	csr_write(CSR_SDOMAIN, before);
+	return tag;
 }
 
 static bool replace_keys(void)
@@ -48,6 +67,7 @@ static bool replace_keys(void)
 	if (xmp_keys.drawn)
 		return false;
 	xmp_keys.drawn = true;
+	memset(xmp_keys.recent, 0, sizeof(xmp_keys.recent));
 	get_random_bytes(xmp_keys.for_use, sizeof(xmp_keys.for_use)); /* check: keys-are-drawn */
 	return true;
 }
