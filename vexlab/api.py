@@ -164,6 +164,6 @@ def compile_program(file: File) -> bytes:
 
 def measure_cost(defenses: DefenseList | Defenses) -> dict[str, Any]:
     """Measures Linux with these defenses on and off, as `vexlab bench --defenses` does."""
-    from vexlab.bench import list_cost
+    from vexlab.bench import list_cost, method
 
-    return list_cost.run(_parsed(defenses))
+    return list_cost.run(_parsed(defenses), method.Plan())

@@ -67,3 +67,26 @@ def test_a_kernel_is_no_faster_than_other_layouts_of_itself():
     for costs in method.costs(benchmarks, [side], 2 * method.LAYOUTS).values():
         found = method.difference(costs[: method.LAYOUTS], costs[method.LAYOUTS :])["extra_cycles"]
         assert found["low"] < 0 < found["high"]
+
+
+def test_a_mean_of_benchmarks_takes_one_sample_from_each_layout():
+    def costs(*cycles):
+        return [Cost(one, 1, 0) for one in cycles]
+
+    baseline = {"short": costs(100, 100), "long": costs(1000, 1000)}
+    defended = {"short": costs(110, 102), "long": costs(1020, 1100)}
+    found = method.Measured(defended, {"off": baseline}).mean_against(baseline)
+    estimate = found["off"]["extra_cycles_percent"]
+    assert (estimate["low"], estimate["high"]) == (6, 6)
+
+
+def test_only_ptstores_baseline_gets_its_shortcuts_and_gains_by_them():
+    def baseline(defenses):
+        return method.sides(Defenses.parse(defenses), [method.OFF])[1][method.OFF]
+
+    assert baseline("xmp-pt").parameters == ()
+    plain, quick = (
+        kernel_cost.micro_cost(baseline(defenses).sample(0), "fork", 5)
+        for defenses in ("xmp-pt", "tokens")
+    )
+    assert quick.instructions < plain.instructions - 2000

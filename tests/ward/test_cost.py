@@ -1,4 +1,4 @@
-"""The figures that docs/ward.md sets as targets."""
+"""What kpti and ward cost, and the bounds on that."""
 
 import json
 
@@ -11,9 +11,15 @@ STAY_IN_Q = {"getppid", "small-read", "small-write", "mid-read", "mid-write", "m
 
 def test_world_switches_are_counted(monkeypatch):
     monkeypatch.setitem(ward_cost.OPERATIONS, "send-receive", 5)
-    row = ward_cost.compare("send-receive")
-    assert [row[mode]["world_switches"] for mode in ("none", "kpti", "ward")] == [0, 2, 2]
-    assert not row["stays_in_q"]
+    switches = [ward_cost.measure("send-receive", mode)[1] for mode in ("none", "kpti", "ward")]
+    assert switches == [0, 2, 2]
+
+
+def test_another_layout_costs_other_cycles_for_the_same_work(monkeypatch):
+    monkeypatch.setitem(ward_cost.OPERATIONS, "send-receive", 5)
+    first, second = (ward_cost.measure("send-receive", "ward", layout)[0] for layout in (0, 2))
+    assert first.cycles != second.cycles
+    assert first.instructions == pytest.approx(second.instructions, rel=0.02)
 
 
 @pytest.mark.full

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vexlab.base.parallel import on_every_core
-from vexlab.base.tables import table
+from vexlab.bench.cost_tables import Table
 from vexlab.build import core
 from vexlab.build.cache import Job, artifact
 from vexlab.model.defense_folders import DefenseFolder, built_in
@@ -64,7 +64,7 @@ def run_added(added: Sequence[DefenseFolder]) -> dict[str, Any]:
     return {"base": base, "plugins": plugins, "total": total}
 
 
-def as_text(report: dict[str, Any]) -> str:
+def table(report: dict[str, Any]) -> Table:
     def row(name: str, counts: dict[str, int], sign: str = "") -> list[str]:
         return [name, *(f"{count:{sign},}" for count in counts.values())]
 
@@ -73,4 +73,8 @@ def as_text(report: dict[str, Any]) -> str:
         *(row(plugin, counts, "+") for plugin, counts in report["plugins"].items()),
         row("whole core", report["total"]),
     ]
-    return table(("part", "LUTs", "flip-flops", "block RAMs"), rows)
+    return Table(["part", "LUTs", "flip-flops", "block RAMs"], rows)
+
+
+def as_text(report: dict[str, Any]) -> str:
+    return table(report).as_text()

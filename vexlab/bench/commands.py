@@ -1,17 +1,20 @@
 """The BusyBox commands that spend their time in user mode, each on the same text."""
 
-import io
 import random
 import string
+from functools import cache, partial
+from pathlib import Path
 
 from vexlab.base.errors import LabError
-from vexlab.bench import kernel_cost
-from vexlab.bench.measure import CYCLE_LIMIT, Cost, reading
+from vexlab.bench import kernel_cost, layouts
+from vexlab.bench.measure import CYCLE_LIMIT, Cost, Sample, WholeRun, remembered, whole_run
+from vexlab.bench.method import Benchmark
+from vexlab.build import libc
+from vexlab.build.cache import Job, artifact
 from vexlab.build.programs import MAX_PROGRAM_BYTES
 from vexlab.sim.elf import Executable
-from vexlab.sim.events import Event, Kind
-from vexlab.systems.linux import boot, rootfs, shadow_stack
-from vexlab.systems.linux.guest import LinuxGuest
+from vexlab.systems.linux import rootfs
+from vexlab.systems.linux.system import LINUX
 
 TEXT_LINES = 200
 _PATH = "/tmp/busybox"
@@ -33,26 +36,40 @@ def _text(line_count: int) -> bytes:
     return "".join(lines).encode()
 
 
-def busybox_with(form: str | None) -> Executable:
-    folder = rootfs.busybox(shadow_stack.compiler(form) if form else None)
-    return Executable(folder / "busybox", MAX_PROGRAM_BYTES)
+def _linked(form: str | None, options: list[str]) -> Path:
+    compiler = LINUX.compiler(form) or libc.compiler()
+    objects = rootfs.busybox(compiler) / "busybox.o"
+
+    def build(job: Job) -> None:
+        job.run(compiler, objects, "-Wl,--gc-sections", *options, "-o", job.out / "busybox")
+
+    inputs = [objects.parent, *options]
+    return artifact("busybox-linked", "Linking BusyBox", inputs, build, quiet=True) / "busybox"
 
 
-def cost_of(
-    system: boot.BootedLinux, command: list[str], form: str | None, line_count: int = TEXT_LINES
-) -> tuple[Cost, bytes]:
-    """Runs a command, and gives its cost from its first instruction to its end, and its output."""
-    busybox = busybox_with(form)
-    starts: list[Cost] = []
-    with LinuxGuest(system) as guest:
+@cache
+def busybox_with(form: str | None, layout: int = 0) -> Executable:
+    symbols = Executable(_linked(form, []), MAX_PROGRAM_BYTES).symbols
+    options = layouts.program_options(layout, (name for name, _extent in symbols.functions()))
+    return Executable(_linked(form, ["-s", *options]), MAX_PROGRAM_BYTES)
 
-        def on_entry(_retire: Event) -> None:
-            starts.append(reading(guest.machine))
 
-        guest.machine.watch(Kind.RETIRE, on_entry, pc=busybox.entry)
-        guest.read_stdin = io.BytesIO(_text(line_count)).read
-        guest.add_file(_PATH, busybox.contents)
-        result = guest.run([_PATH, *command], limit=CYCLE_LIMIT)
-        if result.status != 0:
-            raise LabError(f"{command[0]} failed with shadow stack {form}.", "Run `make test`.")
-        return reading(guest.machine).since(starts[0]), result.stdout
+def run(sample: Sample, name: str, form: str | None, line_count: int = TEXT_LINES) -> WholeRun:
+    command = [_PATH, *definitions()[name]]
+    busybox = busybox_with(form, sample.layout)
+    done = whole_run(sample, busybox, command, _text(line_count), CYCLE_LIMIT)
+    if done.result.status != 0:
+        raise LabError(f"{name} failed with shadow stack {form}.", "Run `make test`.")
+    return done
+
+
+def _cost(sample: Sample, name: str, form: str | None, line_count: int) -> Cost:
+    defenses = sample.system.defenses
+    form = (form or defenses.shadow_stack) if defenses.enabled else None
+    work = [busybox_with(form, sample.layout).contents, *definitions()[name], _text(line_count)]
+    return remembered(sample, work, lambda: run(sample, name, form, line_count).cost)
+
+
+def benchmarks(form: str | None = None, line_count: int = TEXT_LINES) -> dict[str, Benchmark]:
+    """With `form`, a defended system runs that shadow stack in place of its own."""
+    return {n: partial(_cost, name=n, form=form, line_count=line_count) for n in definitions()}

@@ -1,7 +1,10 @@
-"""`vexlab compare`: the defenses side by side, from the matrix and the benchmark."""
+"""`vexlab compare`: the manual's pages of figures, from the matrix and the benchmark."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +13,28 @@ import jinja2
 from vexlab.base import plots
 from vexlab.base.errors import LabError
 from vexlab.base.user_files import read_user_file, replace_user_file
-from vexlab.bench import guessing, side_by_side
+from vexlab.bench import cost_tables, guessing, method, side_by_side, speed, suite
+from vexlab.bench.cost_tables import Table
 from vexlab.model import attacks
 from vexlab.model.defense_folders import built_in
 from vexlab.model.defenses import Defenses
 
 PARTS = ("defenses", "guessing", "ward", "area")
+RECORD = "figures.json"
 MAX_BYTES = 16 << 20
 _HERE = Path(__file__).parent
-
-
-def _markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+# For each paper's figure, our nearest workload, and where a report has its cost.
+_NEAREST = (
+    ("ptstore", "Redis", ("redis", "request", "against")),
+    ("ptstore", "BusyBox in the kernel", ("ptstore", "workload_mean_against")),
+    ("ptstore", "A fork stress", ("ptstore", "micro", "fork-stress", "against")),
+    ("sealpk", "BusyBox's short runs", ("defenses", "against", "sealpk", "cpu-bound")),
+    ("ptrand", "BusyBox's long runs", ("long-runs", "mean_against")),
+    ("xmp-pt", "Fork and exit", ("defenses", "against", "xmp-pt", "fork")),
+    ("xmp-cred", "Open and close", ("defenses", "against", "xmp-cred", "open-close")),
+    ("kpti", "LEBench's operations", ("ward", "mean_against", "kpti")),
+    ("ward", "LEBench's operations", ("ward", "mean_against", "ward")),
+)
 
 
 def _outcome(cells: list[dict[str, Any]], attack: str, column: str) -> str:
@@ -36,11 +48,19 @@ def _outcome(cells: list[dict[str, Any]], attack: str, column: str) -> str:
 
 
 def attack_table(cells: list[dict[str, Any]], columns: Sequence[str]) -> str:
-    rows = (
+    rows = [
         [f"`{name}`", *(_outcome(cells, name, c) for c in columns)]
         for name in attacks.all_attacks()
-    )
-    return _markdown(["Attack", *(f"`{column}`" for column in columns)], rows)
+    ]
+    return Table(["Attack", *(f"`{column}`" for column in columns)], rows).as_markdown()
+
+
+def _margins(report: dict[str, Any], defense: str, names: Sequence[str]) -> list[float] | None:
+    if "against" not in report:
+        return None
+    differences = (report["against"][defense][name] for name in names)
+    last = ([*each.values()][-1]["extra_cycles_percent"] for each in differences)
+    return [estimate["high"] - estimate["mean"] for estimate in last]
 
 
 def _cost_plot(report: dict[str, Any]) -> str:
@@ -48,7 +68,8 @@ def _cost_plot(report: dict[str, Any]) -> str:
     axes, width = plots.new_axes(3.4), 0.85 / len(measured)
     for place, (defense, overheads) in enumerate(measured.items()):
         places = [n + (place - len(measured) / 2 + 0.5) * width for n in range(len(names))]
-        axes.bar(places, [overheads[name]["cycles"] for name in names], width, label=defense)
+        heights = [overheads[name]["cycles"] for name in names]
+        axes.bar(places, heights, width, yerr=_margins(report, defense, names), label=defense)
     axes.set_xticks(range(len(names)), names)
     axes.set_yscale("symlog", linthresh=10)
     axes.yaxis.set_major_formatter("{x:g}")
@@ -58,45 +79,82 @@ def _cost_plot(report: dict[str, Any]) -> str:
     return plots.as_svg(axes)
 
 
-def pages(cells: list[dict[str, Any]], bench: dict[str, Any]) -> dict[str, str]:
+def _beside_the_papers(bench: dict[str, Any]) -> list[list[str]]:
+    """Lists each paper's figure with our nearest, where the report has that."""
+    published = {name: row.cost for f in built_in() for name, row in f.published.items()}
+    rows = []
+    for defense, workload, path in _NEAREST:
+        with suppress(KeyError):
+            against = reduce(getitem, path, bench)
+            cells = (
+                cost_tables.percent(against[b]) if b in against else "" for b in method.BASELINES
+            )
+            rows.append([f"`{defense}`", published[defense], workload, *cells])
+    return rows
+
+
+def _render(name: str, **values: object) -> str:
+    pages = jinja2.Environment(keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    return pages.from_string((_HERE / name).read_text()).render(values)
+
+
+def _comparison(cells: list[dict[str, Any]], bench: dict[str, Any]) -> str:
     papers = {name: (f, row) for f in built_in() for name, row in f.published.items()}
     luts = {plugin: counts["luts"] for plugin, counts in bench["area"]["plugins"].items()}
-    rows = [
+    hardware = [
         [
             f"`{name}`",
             f"{sum(luts[plugin] for plugin in row.plugins or folder.plugins):,}",
-            *(row.area, row.cost, row.machine),
+            *(row.area, row.machine),
         ]
         for name, (folder, row) in papers.items()
     ]
-    costs = bench["defenses"]
-    template = jinja2.Template((_HERE / "comparison.md").read_text(), keep_trailing_newline=True)
-    page = template.render(
+    cost_headings = ["", "The paper's cost", "Our nearest workload"]
+    cost_headings += [f"Against `{baseline}`" for baseline in method.BASELINES]
+    return _render(
+        "comparison.md",
         attacks=attack_table(cells, list(papers)),
         seed=cells[0]["seed"],
-        costs=_markdown(
-            ["", *(f"`{name}`" for name in costs["overhead_percent"])], side_by_side.rows(costs)
-        ),
-        baseline=costs["baseline"],
-        ward=bench["ward"]["mean_percent"],
-        papers=_markdown(
-            ["", "LUTs here", "The paper's hardware", "The paper's cost", "Measured on"], rows
-        ),
+        costs=side_by_side.tables(bench["defenses"]),
+        papers=Table(cost_headings, _beside_the_papers(bench)),
+        hardware=Table(["", "LUTs here", "The paper's hardware", "Its machine"], hardware),
         guessing=guessing.as_text(bench["guessing"]),
     )
-    return {
-        "comparison.md": page,
-        "comparison.svg": _cost_plot(costs),
+
+
+def costs_page(bench: dict[str, Any]) -> str:
+    return _render(
+        "costs.md",
+        bench=bench,
+        table=lambda part: suite.PARTS[part].table(bench[part]).as_markdown(),
+        speed=speed.as_text(bench["simulator"]),
+    )
+
+
+def pages(cells: list[dict[str, Any]], bench: dict[str, Any]) -> dict[str, str]:
+    """Gives each page and plot by its file's name. costs.md needs every part of the benchmark."""
+    found = {
+        "comparison.md": _comparison(cells, bench),
+        "comparison.svg": _cost_plot(bench["defenses"]),
         "guessing.svg": guessing.plot(bench["guessing"]),
     }
+    if bench.keys() >= suite.PARTS.keys():
+        found["costs.md"] = costs_page(bench)
+    found[RECORD] = json.dumps(bench) + "\n"
+    return found
 
 
 def write_pages(matrix: Path, benchmarks: Path, output: Path) -> list[Path]:
-    """Writes the page and its plots from two saved reports, and lists those files."""
+    """Writes the pages from two saved reports, and lists those files.
+
+    A part that the benchmark's report lacks is taken from the last one that was written there.
+    """
     try:
         cells, bench = (json.loads(read_user_file(p, MAX_BYTES)) for p in (matrix, benchmarks))
+        if (output / RECORD).exists():
+            bench = json.loads(read_user_file(output / RECORD, MAX_BYTES)) | bench
         written = pages(cells, bench)
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, TypeError, ValueError, jinja2.UndefinedError) as error:
         raise LabError(
             f"{matrix} and {benchmarks} lack some figures ({error!r}).",
             f"Save `vexlab matrix --json` and `vexlab bench {' '.join(PARTS)} --json`.",

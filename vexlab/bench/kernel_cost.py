@@ -1,14 +1,14 @@
-"""What `ptstore` costs, against a kernel with the defenses compiled out."""
+"""The kernel's benchmarks, and what `ptstore` costs in them."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vexlab.base import progress
-from vexlab.base.parallel import on_every_core
-from vexlab.base.tables import table
-from vexlab.bench.measure import Cost, Overhead, Sample, cycles_to_prompt, measure, shell_command
+from vexlab.bench import cost_tables, method
+from vexlab.bench.measure import Cost, Sample, cycles_to_prompt, measure, shell_command
 from vexlab.build import programs
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, kernel
@@ -41,45 +41,32 @@ def cost_of(sample: Sample, name: str) -> Cost:
     return measure(sample, shell_command(script.get("prepare", ""), script["run"]), {})
 
 
-def compare(name: str, baseline: boot.BootedLinux, defended: boot.BootedLinux) -> dict[str, Any]:
-    """Measures one microbenchmark or workload on both systems."""
-    return comparison(cost_of(Sample(baseline), name), cost_of(Sample(defended), name))
+def benchmarks(names: Iterable[str]) -> dict[str, method.Benchmark]:
+    return {name: partial(cost_of, name=name) for name in names}
 
 
-def comparison(before: Cost, after: Cost) -> dict[str, Any]:
+def run(plan: method.Plan) -> dict[str, Any]:
+    ptstore = Defenses.parse("ptstore")
+    micro, workloads = (list(definitions()[group]) for group in ("micro", "workloads"))
+    found = method.measured(benchmarks([*micro, *workloads]), ptstore, plan)
     return {
-        "baseline": asdict(before),
-        "defended": asdict(after),
-        "overhead_percent": asdict(Overhead.between(before, after)),
+        **found.method(),
+        "boot_cycles": cycles_to_prompt(boot.booted(ptstore)),
+        "micro": {name: found.row(name) for name in micro},
+        "workloads": {name: found.row(name) for name in workloads},
+        "workload_mean_percent": asdict(found.mean_overhead(workloads)),
+        "workload_mean_against": found.mean_against(workloads),
     }
 
 
-def run() -> dict[str, Any]:
-    baseline, defended = undefended_system(), boot.booted(Defenses.parse("ptstore"))
-    report: dict[str, Any] = {"boot_cycles": cycles_to_prompt(defended)}
-    for group in ("micro", "workloads"):
-        names = list(definitions()[group])
-        with progress.step(f"Measuring ptstore: {group}"):
-            rows = on_every_core(lambda name: compare(name, baseline, defended), names)
-        report[group] = dict(zip(names, rows, strict=True))
-    overheads = [Overhead(**row["overhead_percent"]) for row in report["workloads"].values()]
-    return report | {"workload_mean_percent": asdict(Overhead.mean(overheads))}
+def table(report: dict[str, Any]) -> cost_tables.Table:
+    rows = {name: row["against"] for name, row in (report["micro"] | report["workloads"]).items()}
+    rows["workloads' mean"] = report["workload_mean_against"]
+    return cost_tables.by_baseline("ptstore", rows)
 
 
 def as_text(report: dict[str, Any]) -> str:
-    def cells(name: str, row: dict[str, Any]) -> list[str]:
-        before, extra = row["baseline"], row["overhead_percent"]
-        in_kernel = 1 - before["user_instructions"] / before["instructions"]
-        return [
-            *(name, f"{in_kernel:.0%}"),
-            *(f"{before['instructions']:,.0f}", f"{extra['instructions']:+.2f}%"),
-            *(f"{before['cycles']:,.0f}", f"{extra['cycles']:+.2f}%"),
-        ]
-
-    mean = report["workload_mean_percent"]
-    rows = [cells(*item) for group in ("micro", "workloads") for item in report[group].items()]
-    rows.append(
-        ["workloads' mean", "", "", f"{mean['instructions']:+.2f}%", "", f"{mean['cycles']:+.2f}%"]
+    return (
+        f"{table(report).as_text()}\n{cost_tables.legend(report)}\n"
+        f"Reset to a shell takes {report['boot_cycles']:,} cycles."
     )
-    headings = ("benchmark", "in kernel", "instructions", "ptstore", "cycles", "ptstore")
-    return f"{table(headings, rows)}\nReset to a shell takes {report['boot_cycles']:,} cycles."

@@ -14,6 +14,7 @@ from vexlab.build.cache import Job, artifact
 from vexlab.build.toolchain import CROSS
 from vexlab.sim.guest import seeded_bytes
 from vexlab.systems.linux import kernel_kit
+from vexlab.systems.ward import recipes as ward
 
 # The patterns of Linux's linker script that take the bulk of each object.
 _KERNEL_SECTIONS = (".text .text.fixup", ".rodata", ".data", ".sdata*", ".sbss", ".bss")
@@ -50,6 +51,13 @@ def kernel_in(layout: int, kernel: Path) -> Path:
         one_by_one = "".join(f"{file}({sections})\n" for file in _shuffled(files, layout))
         script = before + one_by_one + pattern + after
     return kernel_kit.relink_by(objects, script)
+
+
+def ward_kernel_in(layout: int) -> Path:
+    objects = {path.name: path for path in [*ward.common_objects(), ward.reference_keyring()]}
+    return ward.link(
+        [objects[name] for name in (_shuffled(objects, layout) if layout else objects)]
+    )
 
 
 def program_options(layout: int, functions: Iterable[str]) -> list[str]:

@@ -1,13 +1,12 @@
 """Measures what any list of Linux's defenses costs: `vexlab bench --defenses`."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from vexlab.base import progress
 from vexlab.base.tables import table
 from vexlab.bench import estimates, kernel_cost, method, side_by_side
-from vexlab.bench.measure import Cost, Sample, measure, shell_command
+from vexlab.bench.measure import Sample, measure, shell_command
 from vexlab.bench.user_program import UserProgram
 from vexlab.model.defense_folders import DefenseFolder
 from vexlab.model.defenses import Defenses
@@ -18,16 +17,12 @@ from vexlab.systems.linux.system import LINUX
 Benchmarks = dict[str, method.Benchmark]
 
 
-def _standard(names: list[str]) -> Benchmarks:
-    return {name: partial(kernel_cost.cost_of, name=name) for name in names}
-
-
 def _of_folder(folder: DefenseFolder) -> Benchmarks:
     described, ours = folder.benchmark, kernel_cost.definitions()
     for name in described.standard:
         known = [*ours["micro"], *ours["workloads"]]
         folder.manifest.require_known("benchmark.standard", "benchmark", name, known)
-    found = _standard(described.standard)
+    found = kernel_cost.benchmarks(described.standard)
     for name, script in described.workloads.items():
         found[name] = partial(measure, command=shell_command(script.prepare, script.run), files={})
     for name, file in described.programs.items():
@@ -39,7 +34,7 @@ def _of_folder(folder: DefenseFolder) -> Benchmarks:
 def _benchmarks(defenses: Defenses, program: UserProgram | None) -> Benchmarks:
     if not program:
         named = {name: one for f in defenses.added for name, one in _of_folder(f).items()}
-        return named or _standard(list(side_by_side.MICRO))
+        return named or kernel_cost.benchmarks(side_by_side.MICRO)
     # A program that cannot be measured should say so before minutes of building and booting.
     with progress.step(f"Trying {program.path}"):
         program(Sample(LINUX.booted(defenses)))
@@ -47,27 +42,13 @@ def _benchmarks(defenses: Defenses, program: UserProgram | None) -> Benchmarks:
 
 
 def run(
-    defenses: Defenses,
-    program: UserProgram | None = None,
-    layout_count: int = method.LAYOUTS,
-    baselines: Sequence[str] = method.BASELINES,
+    defenses: Defenses, plan: method.Plan, program: UserProgram | None = None
 ) -> dict[str, Any]:
     """Runs the program, or else what the added folders name, or else the usual microbenchmarks."""
     benchmarks = _benchmarks(defenses, program)
-    defended, others = method.sides(defenses, baselines)
-    costs = method.costs(benchmarks, [defended, *others.values()], layout_count)
-
-    def row(name: str) -> dict[str, Any]:
-        on, off = costs[name, defended], costs[name, others[method.OFF]]
-        against = {k: method.difference(costs[name, side], on) for k, side in others.items()}
-        return kernel_cost.comparison(Cost.mean(off), Cost.mean(on)) | {"against": against}
-
-    return {
-        "defenses": list(defenses.enabled),
-        "layouts": layout_count,
-        "confidence_percent": estimates.CONFIDENCE_PERCENT,
-        "benchmarks": {name: row(name) for name in benchmarks},
-    }
+    found = method.measured(benchmarks, defenses, plan)
+    rows = {name: found.row(name, method.OFF) for name in benchmarks}
+    return {"defenses": list(defenses.enabled), **found.method(), "benchmarks": rows}
 
 
 def _cells(difference: dict[str, Any]) -> list[str]:

@@ -3,41 +3,31 @@
 from dataclasses import asdict
 from typing import Any
 
-from vexlab.base import progress
-from vexlab.base.parallel import on_every_core
-from vexlab.base.tables import table
-from vexlab.bench import commands, kernel_cost
-from vexlab.bench.measure import Overhead
+from vexlab.bench import commands, cost_tables, method
 from vexlab.model.defenses import Defenses
-from vexlab.systems.linux import boot
 
 TEXT_LINES = 10 * commands.TEXT_LINES
+# Each run is long, and the program lies alike on both sides.
+LAYOUTS = 4
 
 
-def run() -> dict[str, Any]:
-    systems = kernel_cost.undefended_system(), boot.booted(Defenses.parse("ptrand"))
-
-    def overhead(command: list[str]) -> Overhead:
-        return Overhead.between(
-            *(commands.cost_of(system, command, None, TEXT_LINES)[0] for system in systems)
-        )
-
-    definitions = commands.definitions()
-    with progress.step("Measuring PT-Rand on a longer text"):
-        overheads = on_every_core(overhead, list(definitions.values()))
+def run(plan: method.Plan) -> dict[str, Any]:
+    benchmarks = commands.benchmarks(line_count=TEXT_LINES)
+    found = method.measured(benchmarks, Defenses.parse("ptrand"), plan.with_default(LAYOUTS))
     return {
+        **found.method(),
         "lines": TEXT_LINES,
-        "overhead_percent": dict(zip(definitions, map(asdict, overheads), strict=True)),
-        "mean_percent": asdict(Overhead.mean(overheads)),
+        "overhead_percent": {name: asdict(found.overhead(name)) for name in benchmarks},
+        "against": {name: found.against(name) for name in benchmarks},
+        "mean_percent": asdict(found.mean_overhead(benchmarks)),
+        "mean_against": found.mean_against(benchmarks),
     }
 
 
+def table(report: dict[str, Any]) -> cost_tables.Table:
+    rows = report["against"] | {"mean": report["mean_against"]}
+    return cost_tables.by_baseline(f"ptrand, on {report['lines']:,} lines", rows)
+
+
 def as_text(report: dict[str, Any]) -> str:
-    rows = [
-        [name, f"{overhead['instructions']:+.2f}%", f"{overhead['cycles']:+.1f}%"]
-        for name, overhead in (
-            *report["overhead_percent"].items(),
-            ("mean", report["mean_percent"]),
-        )
-    ]
-    return table((f"ptrand, on {report['lines']:,} lines", "instructions", "cycles"), rows)
+    return f"{table(report).as_text()}\n{cost_tables.legend(report)}"

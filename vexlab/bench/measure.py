@@ -1,22 +1,37 @@
-"""Counts the cycles and instructions between a guest program's two lines of output."""
+"""Counts the cycles and instructions of one run in a guest."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 
 from vexlab.base.errors import LabError
 from vexlab.build import soc
+from vexlab.build.cache import Job, artifact
 from vexlab.model.riscv import Privilege
-from vexlab.sim.events import Event
-from vexlab.sim.guest import Ending
+from vexlab.sim.elf import Executable
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.guest import Ending, Result
 from vexlab.sim.machine import Channel, Machine
+from vexlab.systems.linux import guest as linux_guest
 from vexlab.systems.linux.boot import BOOT_CYCLE_LIMIT, BootedLinux
 from vexlab.systems.linux.guest import LinuxGuest
+from vexlab.systems.linux.rootfs import STUDENT_UID
 
 CYCLE_LIMIT = 4_000_000_000
 _TICKS_A_SECOND = 100
 # The multiples of this fraction spread evenly, however many of them are taken.
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def timer_phase(layout: int) -> int:
+    """Gives the cycles by which a layout's run starts later, within one tick of the timer."""
+    tick_cycles = soc.memory_map().clock_hz // _TICKS_A_SECOND
+    return int(layout * _GOLDEN_RATIO % 1 * tick_cycles)
 
 
 @dataclass(frozen=True)
@@ -28,8 +43,7 @@ class Sample:
 
     def guest(self) -> LinuxGuest:
         guest = LinuxGuest(self.system, seed=self.layout)
-        tick_cycles = soc.memory_map().clock_hz // _TICKS_A_SECOND
-        guest.machine.skip(int(self.layout * _GOLDEN_RATIO % 1 * tick_cycles))
+        guest.machine.skip(timer_phase(self.layout))
         return guest
 
 
@@ -72,10 +86,37 @@ class Overhead:
         return cls(fmean(o.cycles for o in overheads), fmean(o.instructions for o in overheads))
 
 
+def remembered(sample: Sample, work: Sequence[object], run: Callable[[], Cost]) -> Cost:
+    """Keeps a run's cost in the cache, since the same run always costs the same.
+
+    Several reports then share their baselines, and an interrupted one goes on where it stopped.
+    """
+
+    def build(job: Job) -> None:
+        (job.out / "cost.json").write_text(json.dumps(astuple(run())))
+
+    hashed = (hashlib.sha256(one).hexdigest() if isinstance(one, bytes) else one for one in work)
+    inputs = [sample.system.snapshot.parent, sample.layout, Path(linux_guest.__file__), *hashed]
+    folder = artifact("cost", "Measuring", inputs, build, quiet=True)
+    return Cost(*json.loads((folder / "cost.json").read_text()))
+
+
 def measure(
-    sample: Sample, command: Sequence[str], files: Mapping[str, bytes], operations: int = 1
+    sample: Sample,
+    command: Sequence[str],
+    files: Mapping[str, bytes],
+    operations: int = 1,
+    uid: int = STUDENT_UID,
 ) -> Cost:
     """Runs a command in a new guest, and gives the cost of one of its operations."""
+    work = [*command, *files, *files.values(), operations, uid]
+    run = partial(_between_lines, sample, command, files, operations, uid)
+    return remembered(sample, work, run)
+
+
+def _between_lines(
+    sample: Sample, command: Sequence[str], files: Mapping[str, bytes], operations: int, uid: int
+) -> Cost:
     readings: list[Cost] = []
     complaints = bytearray()
 
@@ -90,7 +131,7 @@ def measure(
         guest.write_output = on_output
         for path, contents in files.items():
             guest.add_file(path, contents)
-        result = guest.run(command, limit=CYCLE_LIMIT)
+        result = guest.run(command, uid=uid, limit=CYCLE_LIMIT)
 
     if result.status != 0 or len(readings) != 2:
         raise LabError(
@@ -100,6 +141,34 @@ def measure(
             "part starts, and as it ends.",
         )
     return readings[1].since(readings[0], operations)
+
+
+@dataclass(frozen=True)
+class WholeRun:
+    cost: Cost
+    result: Result
+    ending_in_words: str
+
+
+def whole_run(
+    sample: Sample, program: Executable, command: Sequence[str], stdin: bytes, limit: int
+) -> WholeRun:
+    """Counts from a program's first instruction to the end of its exit."""
+    with sample.guest() as guest:
+        start = reading(guest.machine)
+
+        def on_entry(_retire: Event) -> None:
+            nonlocal start
+            guest.machine.unwatch(watch)
+            start = reading(guest.machine)
+
+        watch = guest.machine.watch(
+            Kind.RETIRE, on_entry, pc=program.entry, privileges=[Privilege.USER]
+        )
+        guest.read_stdin = io.BytesIO(stdin).read
+        guest.add_file(command[0], program.contents)
+        result = guest.run(command, limit=limit)
+        return WholeRun(reading(guest.machine).since(start), result, guest.in_words(result))
 
 
 def cycles_to_prompt(system: BootedLinux) -> int:

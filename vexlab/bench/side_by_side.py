@@ -1,54 +1,63 @@
-"""What each of Linux's defenses costs on the same benchmarks, against a kernel with none."""
+"""What each of Linux's defenses costs on the same benchmarks."""
 
 from dataclasses import asdict
-from itertools import product
 from typing import Any
 
-from vexlab.base import progress
-from vexlab.base.parallel import on_every_core
-from vexlab.base.tables import table
-from vexlab.bench import commands, kernel_cost
-from vexlab.bench.measure import Cost, Overhead, Sample
+from vexlab.bench import commands, cost_tables, kernel_cost, method
 from vexlab.model.defense_folders import built_in
 from vexlab.model.defenses import Defenses
-from vexlab.systems.linux import boot
 
 DEFENSES = tuple(name for folder in built_in() for name in folder.benchmark.compared)
 MICRO = ("syscall", "open-close", "page-fault", "context-switch", "fork")
 CPU_BOUND = "cpu-bound"
 
 
-def _cost(defenses: str | None, name: str) -> Cost:
-    system = boot.booted(Defenses.parse(defenses)) if defenses else kernel_cost.undefended_system()
-    if name in MICRO:
-        return kernel_cost.cost_of(Sample(system), name)
-    return commands.cost_of(system, commands.definitions()[name], system.defenses.shadow_stack)[0]
+def run(plan: method.Plan) -> dict[str, Any]:
+    cpu_bound = commands.benchmarks()
+    benchmarks = kernel_cost.benchmarks(MICRO) | cpu_bound
+    each = {name: method.measured(benchmarks, Defenses.parse(name), plan) for name in DEFENSES}
 
+    def overheads(found: method.Measured) -> dict[str, Any]:
+        rows = {name: asdict(found.overhead(name)) for name in benchmarks}
+        return rows | {CPU_BOUND: asdict(found.mean_overhead(cpu_bound))}
 
-def run() -> dict[str, Any]:
-    names = [*MICRO, *commands.definitions()]
-    runs = list(product(names, (None, *DEFENSES)))
-    with progress.step("Measuring each defense"):
-        costs = dict(zip(runs, on_every_core(lambda run: _cost(run[1], run[0]), runs), strict=True))
+    def against(found: method.Measured) -> dict[str, Any]:
+        rows = {name: found.against(name) for name in benchmarks}
+        return rows | {CPU_BOUND: found.mean_against(cpu_bound)}
 
-    def overheads(defense: str) -> dict[str, Any]:
-        each = {name: Overhead.between(costs[name, None], costs[name, defense]) for name in names}
-        each[CPU_BOUND] = Overhead.mean([each[name] for name in commands.definitions()])
-        return {name: asdict(overhead) for name, overhead in each.items()}
-
+    last = each[DEFENSES[-1]]
     return {
-        "baseline": {name: asdict(costs[name, None]) for name in names},
-        "overhead_percent": {defense: overheads(defense) for defense in DEFENSES},
+        **last.method(),
+        "baseline": {name: asdict(last.usual(name)) for name in benchmarks},
+        "overhead_percent": {name: overheads(found) for name, found in each.items()},
+        "against": {name: against(found) for name, found in each.items()},
     }
 
 
-def rows(report: dict[str, Any]) -> list[list[str]]:
-    def cell(overhead: dict[str, float]) -> str:
-        return f"{overhead['instructions']:+.2f}% / {overhead['cycles']:+.1f}%"
+def _without_intervals(columns: dict[str, Any]) -> cost_tables.Table:
+    """Shows a report that was saved by a release that measured one layout."""
+    rows = [
+        [name, *(f"{each[name]['cycles']:+.1f}%" for each in columns.values())]
+        for name in (*MICRO, CPU_BOUND)
+    ]
+    return cost_tables.Table(["against compiled-out, in one layout", *columns], rows)
 
-    measured = report["overhead_percent"].values()
-    return [[name, *(cell(each[name]) for each in measured)] for name in (*MICRO, CPU_BOUND)]
+
+def tables(report: dict[str, Any]) -> list[cost_tables.Table]:
+    """Gives a table for each baseline, with a column for each defense."""
+    if "against" not in report:
+        return [_without_intervals(report["overhead_percent"])]
+    columns = report["against"]
+
+    def against(baseline: str) -> cost_tables.Table:
+        rows = [
+            [name, *(cost_tables.percent(each[name][baseline]) for each in columns.values())]
+            for name in (*MICRO, CPU_BOUND)
+        ]
+        return cost_tables.Table([f"against {baseline}", *columns], rows)
+
+    return [against(baseline) for baseline in next(iter(columns.values()))[CPU_BOUND]]
 
 
 def as_text(report: dict[str, Any]) -> str:
-    return table(("instructions / cycles", *report["overhead_percent"]), rows(report))
+    return "\n\n".join(one.as_text() for one in tables(report)) + f"\n{cost_tables.legend(report)}"

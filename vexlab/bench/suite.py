@@ -14,22 +14,24 @@ from vexlab.bench import (
     key_cost,
     list_cost,
     long_runs,
+    method,
+    redis,
     side_by_side,
     speed,
     ward_cost,
 )
 from vexlab.model.defenses import Defenses
 
-PARTS = {
+# These compare defended systems with baselines, and take a plan for that.
+_COSTS = {
     "ptstore": kernel_cost,
+    "redis": redis,
     "sealpk": key_cost,
     "defenses": side_by_side,
     "long-runs": long_runs,
-    "guessing": guessing,
     "ward": ward_cost,
-    "area": area,
-    "simulator": speed,
 }
+PARTS = _COSTS | {"guessing": guessing, "area": area, "simulator": speed}
 
 COST = "cost"
 
@@ -49,19 +51,23 @@ def _require(part: str) -> None:
         )
 
 
-def run(parts: Sequence[str]) -> dict[str, Any]:
+def run(parts: Sequence[str], plan: method.Plan) -> dict[str, Any]:
     chosen = [part.lower() for part in parts] or list(PARTS)
     for part in chosen:
         _require(part)
-    return {part: PARTS[part].run() for part in chosen}
+    return {p: _COSTS[p].run(plan) if p in _COSTS else PARTS[p].run() for p in chosen}
 
 
 def run_for(
-    defenses: Defenses, parts: Sequence[str], cost: Callable[[], dict[str, Any]]
+    defenses: Defenses, parts: Sequence[str], plan: method.Plan, cost: Callable[[], dict[str, Any]]
 ) -> dict[str, Any]:
-    """Measures one list of defenses: its cost in the guest, and on request its plugins' area."""
+    """Measures one list of defenses: its cost in the guest, or on request Redis or its area."""
     measures: dict[str, Callable[[], dict[str, Any]]]
-    measures = {COST: cost, "area": partial(area.run_added, defenses.added)}
+    measures = {
+        COST: cost,
+        "redis": partial(redis.run, plan, defenses),
+        "area": partial(area.run_added, defenses.added),
+    }
     chosen = [part.lower() for part in parts] or [COST]
     for part in chosen:
         if part not in measures:

@@ -1,6 +1,5 @@
 """A user's own program as a benchmark: `vexlab bench --program`."""
 
-import io
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -8,12 +7,10 @@ from pathlib import Path
 from vexlab.base.errors import LabError
 from vexlab.base.user_files import read_user_file
 from vexlab.bench import layouts
-from vexlab.bench.measure import Cost, Sample, reading
+from vexlab.bench.measure import Cost, Sample, whole_run
 from vexlab.build import programs
-from vexlab.model.riscv import Privilege
 from vexlab.sim.elf import Executable
-from vexlab.sim.events import Event, Kind
-from vexlab.sim.guest import Ending, Result
+from vexlab.sim.guest import PROGRAM_PATH, Ending, Result
 from vexlab.systems.linux.system import LINUX
 
 MAX_CYCLES = 100_000_000
@@ -57,21 +54,11 @@ class UserProgram:
 
     def __call__(self, sample: Sample) -> Cost:
         program = self._built(sample.system.defenses.shadow_stack, sample.layout)
-        starts: list[Cost] = []
-        with sample.guest() as guest:
-
-            def on_entry(_retire: Event) -> None:
-                guest.machine.unwatch(watch)
-                starts.append(reading(guest.machine))
-
-            watch = guest.machine.watch(
-                Kind.RETIRE, on_entry, pc=program.entry, privileges=[Privilege.USER]
-            )
-            guest.read_stdin = io.BytesIO(self._input).read
-            result = guest.run_program(program.contents, self._arguments, limit=self._max_cycles)
-            if result.status != 0:
-                raise self._failure(sample, result, guest.in_words(result))
-            return reading(guest.machine).since(starts[0])
+        command = [PROGRAM_PATH, *self._arguments]
+        run = whole_run(sample, program, command, self._input, self._max_cycles)
+        if run.result.status != 0:
+            raise self._failure(sample, run.result, run.ending_in_words)
+        return run.cost
 
     def _failure(self, sample: Sample, result: Result, ending: str) -> LabError:
         defenses = sample.system.defenses.as_given

@@ -1,12 +1,14 @@
 """What `kpti` and `ward` cost, against the same kernel with neither."""
 
+from itertools import product
 from statistics import fmean, geometric_mean
 from typing import Any
 
 from vexlab.base import progress
 from vexlab.base.errors import LabError
 from vexlab.base.parallel import on_every_core
-from vexlab.base.tables import table
+from vexlab.bench import cost_tables, layouts, method
+from vexlab.bench.measure import Cost, reading, timer_phase
 from vexlab.model.defenses import Defenses
 from vexlab.sim.events import Event
 from vexlab.systems.ward import recipes
@@ -30,43 +32,62 @@ DEFENDED = MODES[1:]
 CYCLE_LIMIT = 50_000_000
 
 
-def measure(name: str, mode: str) -> dict[str, float]:
-    """Measures one operation. Under kpti, each entry to the kernel counts as a world switch."""
+def measure(name: str, mode: str, layout: int = 0) -> tuple[Cost, float]:
+    """Gives one operation's cost and world switches. Under kpti, each trap is one."""
     program = recipes.program([recipes.FOLDER / "bench/lebench.c"]).read_bytes()
     operations = OPERATIONS[name]
     switches: list[Event] = []
-    readings: list[tuple[int, int]] = []
+    readings: list[tuple[Cost, int]] = []
 
-    with WardGuest(Defenses.parse(mode)) as guest:
+    with WardGuest(Defenses.parse(mode), layouts.ward_kernel_in(layout)) as guest:
         guest.on_entering_k(switches.append)
-        guest.on_mark(lambda _: readings.append((guest.machine.cycles, len(switches))))
-        result = guest.run_program(program, [name, str(operations)], limit=CYCLE_LIMIT)
+        guest.on_mark(lambda _: readings.append((reading(guest.machine), len(switches))))
+        guest.boot_with(program, [name, str(operations)])
+        guest.machine.skip(timer_phase(layout))
+        result = guest.resume(CYCLE_LIMIT)
     if result.status != 0 or len(readings) != 2:
         raise LabError(
             f"The benchmark {name} failed under {mode}: {result.ending.value}, with status "
             f"{result.status}. {result.stderr.decode(errors='replace')}",
             "Run `make test` to find what is broken.",
         )
-    cycles, switched = ((end - start) / operations for start, end in zip(*readings, strict=True))
-    return {"cycles": cycles, "world_switches": switched}
+    (start, switched_before), (end, switched) = readings
+    return end.since(start, operations), (switched - switched_before) / operations
 
 
-def compare(name: str) -> dict[str, Any]:
-    costs = {mode: measure(name, mode) for mode in MODES}
-    baseline = costs["none"]["cycles"]
-    overheads = {mode: 100 * (costs[mode]["cycles"] / baseline - 1) for mode in DEFENDED}
-    stays_in_q = costs["ward"]["world_switches"] == 0
-    return costs | {"overhead_percent": overheads, "stays_in_q": stays_in_q}
+def run(plan: method.Plan) -> dict[str, Any]:
+    """The defenses are how this kernel is built, so there is none with them compiled out."""
+    each_layout = range(plan.layouts or method.LAYOUTS)
+    runs = list(product(OPERATIONS, MODES, each_layout))
+    with progress.counting("Measuring kpti and ward", len(runs)) as counted:
+        results = dict(zip(runs, on_every_core(counted(lambda r: measure(*r)), runs), strict=True))
 
+    def costs(mode: str) -> dict[str, list[Cost]]:
+        return {name: [results[name, mode, n][0] for n in each_layout] for name in OPERATIONS}
 
-def run() -> dict[str, Any]:
-    recipes.kernel()
-    with progress.step("Measuring kpti and ward"):
-        rows = on_every_core(compare, OPERATIONS)
-    overheads = {mode: [row["overhead_percent"][mode] for row in rows] for mode in DEFENDED}
+    found = {mode: method.Measured(costs(mode), {method.OFF: costs("none")}) for mode in DEFENDED}
+
+    def row(name: str) -> dict[str, Any]:
+        by_mode = {
+            mode: {
+                "cycles": Cost.mean(costs(mode)[name]).cycles,
+                "world_switches": fmean(results[name, mode, n][1] for n in each_layout),
+            }
+            for mode in MODES
+        }
+        return by_mode | {
+            "overhead_percent": {mode: found[mode].overhead(name).cycles for mode in DEFENDED},
+            "against": {mode: found[mode].against(name) for mode in DEFENDED},
+            "stays_in_q": by_mode["ward"]["world_switches"] == 0,
+        }
+
+    rows = {name: row(name) for name in OPERATIONS}
+    overheads = {m: [one["overhead_percent"][m] for one in rows.values()] for m in DEFENDED}
     return {
-        "micro": dict(zip(OPERATIONS, rows, strict=True)),
+        **found["ward"].method(),
+        "micro": rows,
         "mean_percent": {mode: fmean(each) for mode, each in overheads.items()},
+        "mean_against": {mode: found[mode].mean_against(OPERATIONS) for mode in DEFENDED},
         "geometric_mean_percent": {
             mode: geometric_mean(100 + percent for percent in each) - 100
             for mode, each in overheads.items()
@@ -74,17 +95,23 @@ def run() -> dict[str, Any]:
     }
 
 
-def as_text(report: dict[str, Any]) -> str:
-    def percentages(overheads: dict[str, float]) -> list[str]:
-        return [f"{overheads[mode]:+.1f}%" for mode in DEFENDED]
+def table(report: dict[str, Any]) -> cost_tables.Table:
+    def percentages(by_mode: dict[str, Any]) -> list[str]:
+        return [cost_tables.percent(by_mode[mode][method.OFF]) for mode in DEFENDED]
 
     rows = [
         [
-            *(name, f"{row['none']['cycles']:,.0f}", *percentages(row["overhead_percent"])),
+            *(name, f"{row['none']['cycles']:,.0f}", *percentages(row["against"])),
             *(f"{row[mode]['world_switches']:.2f}" for mode in DEFENDED),
         ]
         for name, row in report["micro"].items()
     ]
-    rows.append(["mean", "", *percentages(report["mean_percent"]), "", ""])
-    rows.append(["geometric mean", "", *percentages(report["geometric_mean_percent"]), "", ""])
-    return table(("benchmark", "cycles", *DEFENDED, "kpti's switches", "ward's switches"), rows)
+    geometric = (f"{report['geometric_mean_percent'][mode]:+.2f}%" for mode in DEFENDED)
+    rows.append(["mean", "", *percentages(report["mean_against"]), "", ""])
+    rows.append(["geometric mean", "", *geometric, "", ""])
+    headings = ["benchmark", "cycles", *DEFENDED, "kpti's switches", "ward's switches"]
+    return cost_tables.Table(headings, rows)
+
+
+def as_text(report: dict[str, Any]) -> str:
+    return f"{table(report).as_text()}\n{cost_tables.legend(report)}"

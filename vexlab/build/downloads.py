@@ -74,6 +74,16 @@ BUSYBOX = Source(
         "https://busybox.net/downloads/busybox-1.37.0.tar.bz2",
     ),
 )
+REDIS = Source(
+    "redis",
+    "7.0.15",
+    "4b1dc4ee6d622a09fff9c6777191209750fb5e5a725ef78ea012d6eef4c22982",
+    "pool/main/r/redis/redis_7.0.15.orig.tar.gz",
+    (
+        f"{_SNAPSHOT}/b5d51660215a5402d146b8ec045ae712a14783de",
+        "https://github.com/redis/redis/archive/7.0.15.tar.gz",
+    ),
+)
 LINUX = Source(
     "linux",
     "6.12.122",
@@ -83,7 +93,7 @@ LINUX = Source(
 )
 
 # Most of Linux by size, none of it used. Kconfig files stay, since all of them are read.
-_UNUSED_DRIVERS = "accel gpu iio infiniband media net pinctrl scsi staging"
+_UNUSED_DRIVERS = "accel gpu iio infiniband media net/* pinctrl scsi staging"
 _UNUSED_IN_LINUX = (
     *(f"*/drivers/{folder}/*.[ch]" for folder in _UNUSED_DRIVERS.split()),
     *("*/arch/*/boot/dts/*.dts*", "*.yaml", "*.rst", "*/tools/perf"),

@@ -13,7 +13,7 @@ from vexlab.cli.options import SHARED, Commands, whole_number
 def _refuse_idle_options(options: Namespace) -> None:
     """Refuses an option that would have no effect, and names the one that it goes with."""
     goes_with = {
-        "--defenses": (options.defenses, "program", "layouts", "only_off"),
+        "--defenses": (options.defenses, "program"),
         "--program": (options.program, "input", "max_cycles"),
     }
     for needed, (given, *names) in goes_with.items():
@@ -28,13 +28,12 @@ def _refuse_idle_options(options: Namespace) -> None:
         )
 
 
-def _cost(options: Namespace) -> dict[str, Any]:
+def _cost(options: Namespace, plan: method.Plan) -> dict[str, Any]:
     limit = user_program.MAX_CYCLES if options.max_cycles is None else options.max_cycles
     program = None
     if options.program:
         program = user_program.UserProgram(options.program, options.arguments, options.input, limit)
-    baselines = [method.OFF] if options.only_off else method.BASELINES
-    return list_cost.run(options.defenses, program, options.layouts or method.LAYOUTS, baselines)
+    return list_cost.run(options.defenses, plan, program)
 
 
 def _bench(options: Namespace) -> int:
@@ -42,10 +41,11 @@ def _bench(options: Namespace) -> int:
         # Without a program, what follows `--` is more parts.
         options.parts, options.arguments = options.parts + options.arguments, []
     _refuse_idle_options(options)
+    plan = method.Plan(options.layouts, [method.OFF] if options.only_off else method.BASELINES)
     if options.defenses is None:
-        report = suite.run(options.parts)
+        report = suite.run(options.parts, plan)
     else:
-        report = suite.run_for(options.defenses, options.parts, lambda: _cost(options))
+        report = suite.run_for(options.defenses, options.parts, plan, lambda: _cost(options, plan))
     print(json.dumps(report) if options.json else suite.as_text(report))
     return 0
 
@@ -61,7 +61,7 @@ def add_commands(commands: Commands) -> None:
     bench.add_argument("parts", nargs="*", metavar="PART", help="only these parts (default: all)")
     only: dict[str, Any] = {
         "default": None,
-        "help": "measure only these; the parts are then cost and area",
+        "help": "measure only these; the parts are then cost, redis and area",
     }
     bench.add_argument("--defenses", **SHARED["--defenses"] | only)
     bench.add_argument(

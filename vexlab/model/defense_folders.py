@@ -71,6 +71,8 @@ class Workload(Table, frozen=True):
 class Benchmark(Table, frozen=True):
     # The lists of defenses that `vexlab bench defenses` sets side by side.
     compared: list[str] = []
+    # Kernel parameters that give a baseline the shortcuts that come with this defense.
+    baseline_parameters: list[str] = []
     # The rest is for `vexlab bench --defenses`: our benchmarks by name, and the folder's own.
     standard: list[str] = []
     workloads: dict[str, Workload] = {}

@@ -60,7 +60,10 @@ def reference_keyring() -> Path:
 
 def kernel(keyring: Path | None = None) -> Path:
     """Links the kernel. `keyring` is an object file to use in place of ours."""
-    objects = [*common_objects(), keyring or reference_keyring()]
+    return link([*common_objects(), keyring or reference_keyring()])
+
+
+def link(objects: Sequence[Path]) -> Path:
     script = KERNEL / "kernel.ld"
 
     def build(job: Job) -> None:

@@ -50,7 +50,7 @@ static __always_inline unsigned long pt_clear_bits(void *entry, unsigned long bi
 
 	if (defense_on(PTRAND))
 		return ptrand_clear_bits(entry, bits);
-	if (!pt_has_own_allocator())
+	if (!pt_is_guarded())
 		return atomic_long_fetch_and(~bits, (atomic_long_t *)entry);
 
 	local_irq_save(flags);

@@ -6,9 +6,13 @@
 #include <asm/defenses.h>
 #include <asm/page.h>
 
-/* While this is false, tables come from the page allocator and nothing below is called. */
-#define pt_has_own_allocator()                                                                     \
+#define pt_is_guarded()                                                                            \
 	(defense_on(PTSTORE_SECURE_REGION) || defense_on(PTRAND) || defense_on(XMP_PT))
+
+DECLARE_STATIC_KEY_FALSE(keeping_spare_tables);
+
+/* While this is false, tables come from the page allocator and nothing below is called. */
+#define pt_has_own_allocator() (pt_is_guarded() || static_branch_unlikely(&keeping_spare_tables))
 
 #define PT_BACK_END(name)                                                                          \
 	void *name##_alloc_table(bool for_kernel);                                                 \
@@ -19,12 +23,13 @@
 PT_BACK_END(ptstore);
 PT_BACK_END(ptrand);
 PT_BACK_END(xmp);
+PT_BACK_END(spare);
 
 #define pt_back_end(call)                                                                          \
 	(defense_on(PTSTORE_SECURE_REGION) ? ptstore_##call                                        \
 	 : defense_on(PTRAND)		   ? ptrand_##call                                         \
-	 : IS_ENABLED(CONFIG_XMP_PT)	   ? xmp_##call                                            \
-					   : (typeof(xmp_##call))0)
+	 : defense_on(XMP_PT)		   ? xmp_##call                                            \
+					   : spare_##call)
 
 /* These may sleep, and return an empty table or NULL. A root comes with the kernel's entries. */
 #define pt_alloc_table(for_kernel) pt_back_end(alloc_table(for_kernel))
