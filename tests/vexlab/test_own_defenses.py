@@ -191,7 +191,8 @@ def test_other_systems_refuse_a_folder(cli, folder, attack):
 
 def test_a_built_in_defense_is_measured_against_the_same_image(cli, tmp_path):
     manifest = '[defense.mine]\nsummary = ""\nneeds = ["xmp-cred"]\n[benchmark]\n'
-    (tmp_path / "defense.toml").write_text(f'{manifest}workloads.open.run = ": < /dev/null"')
+    script = "for n in $(seq 40); do : < /dev/null; done"
+    (tmp_path / "defense.toml").write_text(f'{manifest}workloads.open.run = "{script}"')
     briefly = ("--layouts", 2, "--only-off")
     report = json.loads(cli("bench", "--defenses", tmp_path, *briefly, "--json").out)["cost"]
     assert report["benchmarks"]["open"]["overhead_percent"]["instructions"] > 1
