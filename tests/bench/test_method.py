@@ -9,6 +9,7 @@ from vexlab.bench.estimates import Estimate
 from vexlab.bench.measure import Cost, Sample
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import kernel
+from vexlab.systems.linux.symbols import KernelSymbols
 
 
 @pytest.mark.parametrize("count", estimates.SAMPLE_COUNTS)
@@ -45,6 +46,13 @@ def test_a_layout_moves_code_and_data_and_keeps_the_order_of_initcalls():
     before, after = (in_order(k, lambda n: n.startswith("__initcall__")) for k in kernels)
     assert len(before) > 50
     assert before == after
+
+
+@pytest.mark.parametrize("name", ["handle_exception", "do_trap_ecall_u", "__schedule"])
+def test_code_with_a_section_of_its_own_moves_all_over_the_cache(name):
+    kernels = (layouts.kernel_in(n, kernel.lab_kernel()) for n in range(method.LAYOUTS))
+    quarters = {KernelSymbols(one)[name] % 4096 // 1024 for one in kernels}
+    assert len(quarters) >= 3
 
 
 def test_each_sample_has_its_own_phase_of_the_timer(system):

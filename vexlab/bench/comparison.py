@@ -21,6 +21,7 @@ from vexlab.model.defenses import Defenses
 
 PARTS = ("defenses", "guessing", "ward", "area")
 RECORD = "figures.json"
+_UNCOMPARED = ("area", "simulator")
 MAX_BYTES = 16 << 20
 _HERE = Path(__file__).parent
 # For each paper's figure, our nearest workload, and where a report has its cost.
@@ -123,25 +124,24 @@ def _comparison(cells: list[dict[str, Any]], bench: dict[str, Any]) -> str:
 
 
 def costs_page(bench: dict[str, Any]) -> str:
+    """Writes the parts that were measured, and with intervals."""
+    parts = {name: part for name, part in bench.items() if "layouts" in part or name in _UNCOMPARED}
     return _render(
         "costs.md",
-        bench=bench,
-        table=lambda part: suite.PARTS[part].table(bench[part]).as_markdown(),
-        speed=speed.as_text(bench["simulator"]),
+        bench=parts,
+        table=lambda part: suite.PARTS[part].table(parts[part]).as_markdown(),
+        speed=lambda: speed.as_text(parts["simulator"]),
     )
 
 
 def pages(cells: list[dict[str, Any]], bench: dict[str, Any]) -> dict[str, str]:
-    """Gives each page and plot by its file's name. costs.md needs every part of the benchmark."""
-    found = {
+    return {
         "comparison.md": _comparison(cells, bench),
         "comparison.svg": _cost_plot(bench["defenses"]),
         "guessing.svg": guessing.plot(bench["guessing"]),
+        "costs.md": costs_page(bench),
+        RECORD: json.dumps(bench) + "\n",
     }
-    if bench.keys() >= suite.PARTS.keys():
-        found["costs.md"] = costs_page(bench)
-    found[RECORD] = json.dumps(bench) + "\n"
-    return found
 
 
 def write_pages(matrix: Path, benchmarks: Path, output: Path) -> list[Path]:

@@ -18,11 +18,29 @@ from vexlab.systems.ward import recipes as ward
 
 # The patterns of Linux's linker script that take the bulk of each object.
 _KERNEL_SECTIONS = (".text .text.fixup", ".rodata", ".data", ".sdata*", ".sbss", ".bss")
+# These follow that bulk, whose size is always the same. So they would stay put without a gap before
+# each, and the first five hold much of a system call.
+_MOVED_SECTIONS = (
+    *(".noinstr.text", ".sched.text", ".entry.text", ".irqentry.text", ".softirqentry.text"),
+    *(".rodata.*", ".data..ro_after_init", ".data..cacheline_aligned", ".data..read_mostly"),
+)
+_CACHE_BYTES = 4096
 _NEEDS_NO_QUOTING = re.compile(r"[\w.]+", re.ASCII)
 
 
 def _shuffled(names: Iterable[str], layout: int) -> list[str]:
     return sorted(set(names), key=lambda name: seeded_bytes(layout, f"place of {name}", 8))
+
+
+def _gap(sections: str, layout: int) -> str:
+    drawn = int.from_bytes(seeded_bytes(layout, f"gap before {sections}", 4))
+    return f". += {4 * drawn % _CACHE_BYTES};\n"
+
+
+def _before(script: str, sections: str, text: str) -> str:
+    head, pattern, tail = script.partition(f"*({sections})")
+    assert pattern, f"Linux's linker script no longer has *({sections})"
+    return head + text + pattern + tail
 
 
 def can_relink(kernel: Path) -> bool:
@@ -46,10 +64,10 @@ def kernel_in(layout: int, kernel: Path) -> Path:
     ]
     script = (objects / kernel_kit.SCRIPT).read_text()
     for sections in _KERNEL_SECTIONS:
-        before, pattern, after = script.partition(f"*({sections})")
-        assert pattern, f"Linux's linker script no longer has *({sections})"
         one_by_one = "".join(f"{file}({sections})\n" for file in _shuffled(files, layout))
-        script = before + one_by_one + pattern + after
+        script = _before(script, sections, one_by_one)
+    for sections in _MOVED_SECTIONS:
+        script = _before(script, sections, _gap(sections, layout))
     return kernel_kit.relink_by(objects, script)
 
 
