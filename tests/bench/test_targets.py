@@ -1,4 +1,4 @@
-"""The figures that docs/benchmarks.md sets as targets. Times are tested only as a ratio."""
+"""Our targets for the figures in docs/costs.md. Times are tested only as a ratio."""
 
 import json
 
@@ -22,6 +22,11 @@ def report_of(cli):
     return run
 
 
+def cycles(against, baseline="off"):
+    """Gives the mean extra cycles, in percent."""
+    return against[baseline]["extra_cycles_percent"]["mean"]
+
+
 def test_grading_takes_time_in_proportion_to_the_class():
     small, large = scale.measure().values()
     assert large <= 15 * small
@@ -31,7 +36,7 @@ def test_ptstore(report_of):
     report = report_of("ptstore")
     assert report["workload_mean_percent"]["instructions"] <= 0.86
     assert report["micro"]["fork-stress"]["overhead_percent"]["instructions"] <= 4
-    assert report["boot_cycles"] <= 35_000_000
+    assert report["boot_cycles"] <= 12_000_000
 
 
 def test_sealpk(report_of):
@@ -42,12 +47,16 @@ def test_sealpk(report_of):
     assert report["shadow_stack"]["mprotect_over_key"] >= 40
 
 
-def test_ptrand_and_xmp(report_of):
-    overhead = report_of("defenses")["overhead_percent"]
-    assert overhead["xmp-pt"]["fork"]["instructions"] <= 15
-    assert overhead["xmp-cred"]["open-close"]["instructions"] <= 40
-    if (ptrand := overhead["ptrand"]["cpu-bound"]["instructions"]) > 0.22:
-        pytest.xfail(f"ptrand costs {ptrand:.2f}% on short runs: see docs/defenses/ptrand.md")
+def test_each_defense(report_of):
+    costs = report_of("defenses")["against"]
+    assert cycles(costs["sealpk"]["cpu-bound"]) <= 8.5
+    assert cycles(costs["sealpk"]["cpu-bound"], "compiled-out") <= 14.8
+    for baseline in ("off", "compiled-out"):
+        assert cycles(costs["ptstore"]["cpu-bound"], baseline) <= 2.5
+        assert cycles(costs["ptrand"]["cpu-bound"], baseline) <= 4
+        assert cycles(costs["xmp-pt"]["fork"], baseline) <= 15
+        assert cycles(costs["xmp-cred"]["syscall"], baseline) <= 100
+        assert cycles(costs["xmp-cred"]["open-close"], baseline) <= 12
 
 
 def test_ptrand_on_long_runs(report_of):
@@ -67,6 +76,5 @@ def test_area(report_of):
     assert luts["KeyPlugin"] + luts["KeySealPlugin"] <= 1000
 
 
-def test_both_simulators_run(report_of):
-    report = report_of("simulator")
-    assert min(report["vexlab_hz"], report["litex_sim_hz"]) > 0
+def test_the_simulator_outruns_litex_sim(report_of):
+    assert report_of("simulator")["ratio"] >= 2.5

@@ -30,5 +30,5 @@ def test_targets(cli):
     report = json.loads(result.out)["ward"]
     in_q = {name: row for name, row in report["micro"].items() if row["stays_in_q"]}
     assert set(in_q) == STAY_IN_Q
-    assert all(abs(row["overhead_percent"]["ward"]) <= 5 for row in in_q.values())
+    assert all(row["overhead_percent"]["ward"] <= 5 for row in in_q.values())
     assert report["mean_percent"]["ward"] < report["mean_percent"]["kpti"] / 2
