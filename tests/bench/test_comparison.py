@@ -38,6 +38,13 @@ def test_the_pages_have_the_promised_outcomes_and_the_recorded_figures(cli, tmp_
         assert (tmp_path / page).read_text() == (DOCS / page).read_text()
 
 
+def test_a_real_verdict_of_the_microcontroller_finds_its_column(cli):
+    verdict = json.loads(cli("attack", "mcu-tamper", "--defenses", "ptstore", "--json").out)
+    assert "| `mcu-tamper` | stops |  |" in comparison.attack_table(
+        [verdict], ["ptstore", "sealpk"]
+    )
+
+
 def test_one_part_is_measured_again_and_the_others_stay(cli, tmp_path):
     (tmp_path / comparison.RECORD).write_text(json.dumps(recorded()))
     area = recorded()["area"]

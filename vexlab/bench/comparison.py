@@ -41,7 +41,9 @@ _NEAREST = (
 def _outcome(cells: list[dict[str, Any]], attack: str, column: str) -> str:
     """Gives the outcome against a column's defenses, or else against the largest part of them."""
     whole = set(Defenses.parse(column).enabled)
-    runs = [c for c in cells if c["attack"] == attack and set() < set(c["defenses"]) <= whole]
+    # The microcontroller's verdicts name whole papers.
+    tried = [c for c in cells if c["attack"] == attack and c["defenses"]]
+    runs = [c for c in tried if set(Defenses.parse(",".join(c["defenses"])).enabled) <= whole]
     if not runs:
         return ""
     fullest = max(runs, key=lambda cell: len(cell["defenses"]))
