@@ -1,6 +1,5 @@
 """Counts the cycles and instructions of one run in a guest."""
 
-import hashlib
 import io
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -95,8 +94,7 @@ def remembered(sample: Sample, work: Sequence[object], run: Callable[[], Cost]) 
     def build(job: Job) -> None:
         (job.out / "cost.json").write_text(json.dumps(astuple(run())))
 
-    hashed = (hashlib.sha256(one).hexdigest() if isinstance(one, bytes) else one for one in work)
-    inputs = [sample.system.snapshot.parent, sample.layout, Path(linux_guest.__file__), *hashed]
+    inputs = [sample.system.snapshot.parent, sample.layout, Path(linux_guest.__file__), *work]
     folder = artifact("cost", "Measuring", inputs, build, quiet=True)
     return Cost(*json.loads((folder / "cost.json").read_text()))
 

@@ -80,9 +80,10 @@ def sides(
         images = replace(images, kernel=kernel.linux(compiled_in, options=kernel_options))
     if not layouts.can_relink(images.kernel):
         progress.say("this bundle cannot link its kernel again, so only the timer's phase varies")
-    found = {OFF: Side(images, replace(defenses, enabled=(), given=()), _shortcuts(defenses))}
+    shortcuts = _shortcuts(defenses)
+    found = {OFF: Side(images, replace(defenses, enabled=(), given=()), shortcuts)}
     if COMPILED_OUT in baselines and (bare := _compiled_out(kernel_options)):
-        found[COMPILED_OUT] = Side(replace(images, kernel=bare), Defenses(), _shortcuts(defenses))
+        found[COMPILED_OUT] = Side(replace(images, kernel=bare), Defenses(), shortcuts)
     return Side(images, defenses), found
 
 

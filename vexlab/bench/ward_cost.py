@@ -62,15 +62,16 @@ def run(plan: method.Plan) -> dict[str, Any]:
     with progress.counting("Measuring kpti and ward", len(runs)) as counted:
         results = dict(zip(runs, on_every_core(counted(lambda r: measure(*r)), runs), strict=True))
 
-    def costs(mode: str) -> dict[str, list[Cost]]:
-        return {name: [results[name, mode, n][0] for n in each_layout] for name in OPERATIONS}
-
-    found = {mode: method.Measured(costs(mode), {method.OFF: costs("none")}) for mode in DEFENDED}
+    costs = {
+        mode: {name: [results[name, mode, n][0] for n in each_layout] for name in OPERATIONS}
+        for mode in MODES
+    }
+    found = {mode: method.Measured(costs[mode], {method.OFF: costs["none"]}) for mode in DEFENDED}
 
     def row(name: str) -> dict[str, Any]:
         by_mode = {
             mode: {
-                "cycles": Cost.mean(costs(mode)[name]).cycles,
+                "cycles": Cost.mean(costs[mode][name]).cycles,
                 "world_switches": fmean(results[name, mode, n][1] for n in each_layout),
             }
             for mode in MODES

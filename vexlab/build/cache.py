@@ -171,7 +171,7 @@ def _hash_of(file: Path) -> bytes:
 
 
 def digest(inputs: Sequence[object]) -> str:
-    """Hashes inputs: an artifact by its name, any other path by its contents, the rest as text."""
+    """Hashes inputs: an artifact by name, other paths and bytes by contents, the rest as text."""
 
     def hash_of_text(text: str) -> bytes:
         return hashlib.sha256(text.encode()).digest()
@@ -179,6 +179,8 @@ def digest(inputs: Sequence[object]) -> str:
     def hashes(item: object) -> Iterator[bytes]:
         if isinstance(item, Tool):
             yield hash_of_text(item.identity())
+        elif isinstance(item, bytes):
+            yield hashlib.sha256(item).digest()
         elif not isinstance(item, Path):
             yield hash_of_text(_PLACE_OF_AN_ARTIFACT.sub("", str(item)))
         elif os.path.exists(f"{item}/{COMPLETE}"):

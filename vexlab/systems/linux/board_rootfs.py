@@ -53,6 +53,6 @@ def initramfs(defenses: Defenses) -> Path:
         entries = [*map(cpio.folder, folders), *(cpio.file(*each) for each in files.items())]
         (job.out / "rootfs.cpio").write_bytes(base.read_bytes() + cpio.archive(entries))
 
-    inputs = [base, *files, *(contents.hex() for contents in files.values()), Path(cpio.__file__)]
+    inputs = [base, *files, *files.values(), Path(cpio.__file__)]
     title = "Packing the board's root file system"
     return artifact("board-rootfs", title, inputs, build, quiet=True) / "rootfs.cpio"
