@@ -59,6 +59,14 @@ def test_each_defense(report_of):
         assert cycles(costs["xmp-cred"]["open-close"], baseline) <= 12
 
 
+def test_ptrand_and_xmp(report_of):
+    overhead = report_of("defenses")["overhead_percent"]
+    assert overhead["xmp-pt"]["fork"]["instructions"] <= 15
+    assert overhead["xmp-cred"]["open-close"]["instructions"] <= 40
+    if (ptrand := overhead["ptrand"]["cpu-bound"]["instructions"]) > 0.22:
+        pytest.xfail(f"ptrand costs {ptrand:.2f}% on short runs: see docs/defenses/ptrand.md")
+
+
 def test_ptrand_on_long_runs(report_of):
     assert report_of("long-runs")["mean_percent"]["instructions"] <= 0.22
 
