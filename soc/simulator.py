@@ -6,18 +6,21 @@ answers in the same cycle.
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from litex.build.generic_platform import Pins, Subsignal
 from litex.build.sim import SimPlatform
 from litex.soc.integration import export
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.interconnect import wishbone
-from migen import ClockDomain
+from migen import ClockDomain, If, Mux, Signal
 
+from .idle_timers import skip_along
 from .lab_soc import LabSoC
 from .ram import RAM_BYTES
 
 HOST_PORT = SoCRegion(origin=0xF100_0000, size=0x1000, cached=False)
+RESET_CYCLES = 8
 
 
 def _pins(name: str, **widths: int) -> tuple[object, ...]:
@@ -77,6 +80,21 @@ class SimulatedSoC(LabSoC):
                 slave.ack.eq(selected),
                 slave.dat_r.eq(bus.read_data),
             ]
+        if profile == "mcu":
+            self._report_litex_timers(timer)
+            self._reset_on_request()
+
+    def _report_litex_timers(self, timer: Any) -> None:
+        clint, idle = self.cpu.clint, skip_along(self.timer0, self.watchdog0, timer.skip)
+        is_sooner = (clint.deadline < clint.time) | (clint.time + idle < clint.deadline)
+        self.comb += If((idle != 0) & is_sooner, timer.deadline.eq(clint.time + idle))
+
+    def _reset_on_request(self) -> None:
+        """Lets the watchdog and software reset the SoC, as a board's clock generator does."""
+        watchdog, left = self.watchdog0, Signal(max=RESET_CYCLES + 1, reset_less=True)
+        asked = watchdog.enable & watchdog.execute & watchdog.reset_mode | self.ctrl.soc_rst
+        self.sync += left.eq(Mux(left != 0, left - 1, Mux(asked, RESET_CYCLES, 0)))
+        self.comb += If(left != 0, self.cd_sys.rst.eq(1))
 
 
 def main() -> None:

@@ -56,8 +56,9 @@ File = str | os.PathLike[str]
 
 
 def attack_names() -> list[str]:
-    """Lists the attacks that come with vexlab."""
-    return attacks.names()
+    """Lists the attacks that come with vexlab. Those on Zephyr count if ZEPHYR_BASE is set."""
+    ours = attacks.all_attacks().items()
+    return [name for name, attack in ours if registry.system_of(attack).is_available()]
 
 
 def challenge_names() -> list[str]:

@@ -157,6 +157,13 @@ FOR_A_COURSE = (*FOR_THE_LAB, *FOR_THE_SHADOW_STACK, *FOR_DEBUGGING, *FOR_PROOFS
 
 FOR_LOADING_BOARDS = (Need("openFPGALoader", "openfpgaloader", "programs a board"),)
 
+FOR_ZEPHYR = (
+    Need("cmake", "cmake", "configures Zephyr"),
+    Need("ninja", "ninja-build", "builds Zephyr"),
+    Need("gperf", "gperf", "makes Zephyr's table of kernel objects"),
+    PythonNeed("west", "", "brings the packages that Zephyr's scripts use", "1.5.0"),
+)
+
 FOR_THE_BENCHMARKS = (
     Need("event2/event.h", "libevent-dev", "builds litex_sim, to compare speeds"),
     Need("json-c/json.h", "libjson-c-dev", "builds litex_sim, to compare speeds"),

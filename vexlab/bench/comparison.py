@@ -54,6 +54,7 @@ def attack_table(cells: list[dict[str, Any]], columns: Sequence[str]) -> str:
     rows = [
         [f"`{name}`", *(_outcome(cells, name, c) for c in columns)]
         for name in attacks.all_attacks()
+        if any(cell["attack"] == name for cell in cells)
     ]
     return Table(["Attack", *(f"`{column}`" for column in columns)], rows).as_markdown()
 

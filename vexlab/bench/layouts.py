@@ -78,6 +78,12 @@ def ward_kernel_in(layout: int) -> Path:
     )
 
 
+def function_order(layout: int, functions: Iterable[str]) -> str:
+    """Gives the lines of a linker script that place these functions' sections, shuffled."""
+    names = _shuffled(filter(_NEEDS_NO_QUOTING.fullmatch, functions), layout)
+    return "".join(f"*(.text.{name} .text.*.{name})\n" for name in names)
+
+
 def program_options(layout: int, functions: Iterable[str]) -> list[str]:
     """Gives the options that link a program with these functions shuffled.
 
@@ -85,8 +91,7 @@ def program_options(layout: int, functions: Iterable[str]) -> list[str]:
     """
     if layout == 0:
         return []
-    names = _shuffled(filter(_NEEDS_NO_QUOTING.fullmatch, functions), layout)
-    patterns = "".join(f"*(.text.{name} .text.*.{name})\n" for name in names)
+    patterns = function_order(layout, functions)
     script = f"SECTIONS {{ .text.shuffled : {{\n{patterns}}} }} INSERT BEFORE .text;\n"
 
     def build(job: Job) -> None:

@@ -10,15 +10,18 @@ from pathlib import Path
 
 from vexlab.base import prerequisites, progress
 from vexlab.base.errors import LabError
-from vexlab.boards import bitstream, catalog, fpga_tools, images, project
+from vexlab.boards import bitstream, catalog, fpga_tools, images, project, whole_images
 from vexlab.boards.catalog import BAUD_RATE, Design
 from vexlab.build import soc
 from vexlab.cli.options import Commands
 from vexlab.model.board import all_boards
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
+from vexlab.systems.interface import BoardImage
 from vexlab.systems.linux.system import LINUX
-from vexlab.systems.mcu.system import DEFAULT_BOARD_ATTACK
+from vexlab.systems.mcu.system import DEFAULT_BOARD_ATTACK, MCU
 
-_NEED_A_BOARD = ("device", "profile", "attack", "load", "port")
+_NEED_A_BOARD = ("device", "profile", "attack", "image", "load", "port")
 
 
 def _show(**rows: object) -> None:
@@ -40,9 +43,21 @@ def _explain_vivado(design: Design, listing: Path, port: str) -> None:
     )
 
 
+def _own_image(options: Namespace, design: Design) -> list[BoardImage]:
+    if options.attack or (options.defenses.enabled and not options.defenses.added):
+        raise LabError(
+            "An image has its program and its defenses built in.",
+            "Leave out --attack and --defenses, or else --image.",
+        )
+    return whole_images.pieces(Executable(options.image, bare.MAX_FILE_BYTES), design.board)
+
+
 def _checked_design(options: Namespace) -> Design:
     """Makes every refusal that needs no build."""
-    design = catalog.design(options.board, options.device, options.profile, options.defenses.added)
+    profile = options.profile or (options.image and MCU.board_profile)
+    design = catalog.design(options.board, options.device, profile, options.defenses.added)
+    if options.image:
+        _own_image(options, design)
     if options.port and not options.load:
         raise LabError("Only --load uses --port.", "Add --load, or leave --port out.")
     if options.load and design.board.family not in fpga_tools.FAMILIES:
@@ -59,16 +74,20 @@ def _build_for_a_board(options: Namespace) -> None:
     design = _checked_design(options)
     from vexlab.boards import loading, serial_boot
 
-    to_send = design.system.board_images(
-        lambda: soc.read_memory_map(project.generate(design) / "csr.json"),
-        options.defenses,
-        options.attack,
-    )
+    if options.image:
+        to_send = _own_image(options, design)
+    else:
+        to_send = design.system.board_images(
+            lambda: soc.read_memory_map(project.generate(design) / "csr.json"),
+            options.defenses,
+            options.attack,
+        )
     images.require_fit(to_send, design.board)
     listing = images.save(to_send)
     size = sum(len(image.contents) for image in to_send)
     upload = f"{size:,} bytes, about {serial_boot.seconds_for(to_send)} s"
-    _show(design=design, defenses=options.defenses, images=listing, upload=upload)
+    runs = {"program": options.image} if options.image else {"defenses": options.defenses}
+    _show(design=design, **runs, images=listing, upload=upload)
     if design.board.family not in fpga_tools.FAMILIES:
         _explain_vivado(design, listing, design.board.port)
         return
@@ -122,6 +141,9 @@ def add_commands(commands: Commands) -> None:
         "--attack",
         metavar="NAME|FOLDER",
         help=f"what the mcu profile runs (default: {DEFAULT_BOARD_ATTACK})",
+    )
+    group.add_argument(
+        "--image", type=Path, metavar="ELF", help="run this instead, such as a zephyr.elf"
     )
     group.add_argument("--load", action="store_true", help="program it, boot it, be its console")
     group.add_argument("--port", help="its serial port (default: the usual one for that board)")

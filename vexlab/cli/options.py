@@ -36,6 +36,7 @@ SHARED: dict[str, dict[str, Any]] = {
     },
     "--json": {"action": "store_true", "help": "print JSON"},
     "--gdb": {"action": "store_true", "help": "wait for GDB before the program starts"},
+    "--zephyr": {"action": "store_true", "help": "include what building Zephyr needs"},
     "--boards": {"action": "store_true", "help": "include what FPGA boards need"},
     "--tests": {"action": "store_true", "help": "include what the test suite needs"},
 }

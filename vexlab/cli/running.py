@@ -6,18 +6,19 @@ import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from vexlab.base import progress
 from vexlab.base.errors import LabError
 from vexlab.base.terminal import QUIT_KEY_NAME
-from vexlab.build import core, programs, simulator
-from vexlab.cli import console
+from vexlab.boards import catalog, whole_images
+from vexlab.build import core, programs, simulator, soc
+from vexlab.cli import bare_console, console
 from vexlab.cli.options import Commands, whole_number
 from vexlab.debug import addresses, gdb, measuring, walk
 from vexlab.model.riscv import Privilege
 from vexlab.sim import bare
+from vexlab.sim.bare_guest import BareGuest
 from vexlab.sim.elf import Executable, program_from
 from vexlab.sim.guest import Ending, Guest, Result
 from vexlab.sim.machine import Channel, Machine
@@ -26,6 +27,7 @@ from vexlab.systems import registry
 from vexlab.systems.linux import shadow_stack
 from vexlab.systems.linux.rootfs import STUDENT_UID
 from vexlab.systems.linux.system import LINUX
+from vexlab.systems.mcu.system import MCU
 
 # As timeout(1) and env(1) use them, so that they stand apart from most programs' own.
 STATUS_TIMED_OUT = 124
@@ -78,28 +80,37 @@ def _shell(options: Namespace) -> int:
     return 0 if result.ending in (Ending.STOPPED, Ending.HALTED) else _exit_status(result)
 
 
-def _run_bare(options: Namespace) -> int:
+def _bare_image(options: Namespace) -> Executable:
     # An added folder may still bring a plugin, which a bare program can test.
     built_in = options.defenses.enabled and not options.defenses.added
-    if built_in or options.arguments or options.gdb or options.kernel != registry.DEFAULT.name:
+    if built_in or options.arguments or options.kernel != registry.DEFAULT.name:
         raise LabError(
-            "A bare program has no kernel, and so takes no --kernel, --gdb, arguments or defenses "
-            "other than a folder's plugins.",
-            "Leave them out.",
+            "A bare program has no kernel, and so takes no --kernel, arguments or defenses other "
+            "than a folder's plugins.",
+            "Leave them out. An image for Zephyr has its defenses built in.",
         )
-    program = Executable(options.file, bare.MAX_FILE_BYTES)
-    with Machine(simulator.library(core.reference(added=options.defenses.added))) as machine:
-        with _measuring(options, machine, program, {}):
-            status = bare.run(machine, program, options.max_cycles, partial(_write, Channel.STDOUT))
-        if status is None:
-            timed_out = machine.cycles == options.max_cycles
-            return _exit_status(
-                Result(Ending.LIMIT if timed_out else Ending.HALTED, None, b"", b"")
-            )
-    if status > 255:
+    image = Executable(options.file, bare.MAX_FILE_BYTES)
+    if options.profile != MCU.board_profile:
+        bare.require_tohost(image)
+    elif problem := whole_images.clock_problem(image, soc.memory_map(options.profile).clock_hz):
+        progress.say(f"{problem.cause} {problem.remedy}")
+    return image
+
+
+def _run_bare(options: Namespace) -> int:
+    image, profile = _bare_image(options), options.profile or LINUX.board_profile
+    design = core.reference(profile, added=options.defenses.added)
+    machine = Machine(simulator.library(design, profile=profile), profile)
+    with (
+        BareGuest(machine, image, can_be_reset=profile == MCU.board_profile) as guest,
+        _debugger(options, guest),
+        _measuring(options, machine, image, {}),
+    ):
+        result = bare_console.run(guest, soc.memory_map(profile).clock_hz, options.max_cycles)
+    if result.status and result.status > 255:
         # An exit status has eight bits, and 256 must not turn into success.
-        progress.say(f"the program's status was {status}")
-    return min(status, 255)
+        progress.say(f"the program's status was {result.status}")
+    return min(_exit_status(result), 255)
 
 
 def _run(options: Namespace) -> int:
@@ -111,6 +122,8 @@ def _run(options: Namespace) -> int:
     _check_outputs(options)
     if options.bare:
         return _run_bare(options)
+    if options.profile:
+        raise LabError("--profile chooses the SoC for a whole image.", "Add --bare.")
     system = registry.find(options.kernel)
     compiler = system.compiler(options.shadow_stack)
     program = program_from(options.file, options.gdb or bool(options.flame), compiler)
@@ -145,6 +158,12 @@ def add_commands(commands: Commands) -> None:
     run.add_argument("file", type=Path, metavar="FILE.c|ELF")
     run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
     run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
+    run.add_argument(
+        "--profile",
+        type=str.lower,
+        choices=catalog.PROFILES,
+        help=f"the SoC for --bare (default: {LINUX.board_profile}); Zephyr needs {MCU.board_profile}",
+    )
     run.add_argument(
         "--shadow-stack", choices=shadow_stack.FORMS, help="compile FILE.c with this shadow stack"
     )

@@ -27,6 +27,7 @@ def _needs(options: Namespace) -> tuple[Need, ...]:
         prerequisites.FOR_A_COURSE
         + (prerequisites.FOR_THE_TESTS if options.tests else ())
         + (_for_boards() if options.boards or options.tests else ())
+        + (prerequisites.FOR_ZEPHYR if options.zephyr else ())
     )
 
 
@@ -57,6 +58,7 @@ def _doctor(options: Namespace) -> int:
     if damaged or any(faults.values()):
         for_boards = any(faults.get(need) for need in _for_boards())
         option = " --tests" if options.tests else " --boards" * for_boards
+        option += " --zephyr" * options.zephyr
         print(f"Run `vexlab setup{option}` to install what is missing or unfit.")
         return 1
     print("Nothing is missing.")
@@ -106,7 +108,7 @@ def _pack(options: Namespace) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    shared = ("--tests", "--boards")
+    shared = ("--tests", "--boards", "--zephyr")
     commands.add("doctor", _doctor, *shared, builds=False)
     commands.add("setup", _setup, *shared, builds=False)
 

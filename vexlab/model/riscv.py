@@ -41,6 +41,7 @@ class Csr(IntEnum):
     SSCRATCH = 0x140
     SEPC = 0x141
     SATP = 0x180
+    MIE = 0x304
     PMPCFG0 = 0x3A0
     PMPADDR0 = 0x3B0
 

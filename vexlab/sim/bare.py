@@ -59,6 +59,15 @@ def run_to_exit(
     return reported[0] if reported else None
 
 
+def require_tohost(program: Executable) -> None:
+    if "tohost" not in program.symbols:
+        raise LabError(
+            f"{program.path} has no `tohost` symbol, so it has no way to exit.",
+            "Define a global word `tohost`, and store (status << 1) | 1 there to exit. An image "
+            "for the microcontroller, such as Zephyr's, needs none: add --profile mcu.",
+        )
+
+
 def run(
     machine: Machine,
     program: Executable,
@@ -66,9 +75,5 @@ def run(
     console: Callable[[bytes], object] = lambda _data: None,
 ) -> int | None:
     load(machine, program)
-    if "tohost" not in program.symbols:
-        raise LabError(
-            f"{program.path} has no `tohost` symbol, so it has no way to exit.",
-            "Define a global word `tohost`, and store (status << 1) | 1 there to exit.",
-        )
+    require_tohost(program)
     return run_to_exit(machine, program.entry, program.symbols["tohost"], limit, console)

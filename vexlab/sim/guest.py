@@ -28,6 +28,7 @@ class Ending(Enum):
     PANIC = "the kernel panicked"
     STUCK = "the kernel cannot fetch its own trap handler"
     HALTED = "the machine halted"
+    RESET = "the SoC was reset, by its watchdog or by software"
     LIMIT = "the cycle limit was reached"
     STOPPED = "the run was stopped"
 

@@ -40,6 +40,10 @@ class System(ABC):
     board_profile: ClassVar[str | None] = None
     runs_programs: ClassVar[bool] = False
 
+    def is_available(self) -> bool:
+        """Tells whether its attacks belong in the matrix. Some need sources of the user's."""
+        return True
+
     # Attacks.
 
     @abstractmethod

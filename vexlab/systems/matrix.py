@@ -68,6 +68,7 @@ def matchups() -> list[Matchup]:
     return [
         Matchup(attack, against)
         for attack in attacks.all_attacks().values()
+        if system_of(attack).is_available()
         for against in attack.expected
     ]
 

@@ -7,9 +7,10 @@ from vexlab.model.defenses import Defenses
 from vexlab.systems.interface import System
 from vexlab.systems.linux.system import LINUX
 from vexlab.systems.mcu.system import MCU
+from vexlab.systems.mcu.zephyr.system import ZEPHYR
 from vexlab.systems.ward.system import WARD
 
-SYSTEMS: dict[str, System] = {system.name: system for system in (LINUX, MCU, WARD)}
+SYSTEMS: dict[str, System] = {system.name: system for system in (LINUX, MCU, WARD, ZEPHYR)}
 DEFAULT = SYSTEMS[DEFAULT_SYSTEM]
 RUNNING_PROGRAMS = [name for name, system in SYSTEMS.items() if system.runs_programs]
 

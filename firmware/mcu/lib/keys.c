@@ -8,10 +8,6 @@
 #include "mcu_rights.h"
 #include "mcu_secure.h"
 
-#define SEAL_DOMAIN 1
-#define SEAL_BLOCKS 2
-#define SEAL_RIGHTS 4
-
 static struct key {
 	bool allocated;
 	uint8_t seals;
@@ -29,9 +25,14 @@ static bool frees_lazily;
 
 #define END_OF_BLOCKS (blocks + MCU_KEYED_ENTRIES)
 
-static bool is_allocated(int key)
+bool mcu_key_is_allocated(int key)
 {
 	return key > 0 && key < MCU_KEYS && keys[key].allocated;
+}
+
+bool mcu_key_has_seal(int key, unsigned int seal)
+{
+	return mcu_key_is_allocated(key) && keys[key].seals & seal;
 }
 
 /* With key 0, a free block. */
@@ -53,31 +54,41 @@ static struct block *block_overlapping(uintptr_t base, uint32_t size)
 	return NULL;
 }
 
-/* All threads share one address space, so the seals and the CAM need no change at a switch. */
-static void load_seals(void)
+static bool is_in_use(int key)
 {
-	uint32_t sealed = 0;
+	return block_with(key) || mcu_key_has_other_memory(key);
+}
 
+void mcu_keys_load_ranges(uint32_t which)
+{
 	/* This write also empties the CAM. */
 	__asm__ volatile("csrwi %0, 1" ::"i"(CSR_SKEYROWS));
 	for (int key = 1; key < MCU_KEYS; key++) {
-		bool has_range = keys[key].seals & SEAL_RIGHTS;
-
-		/* Sealed with no range, a freed key cannot be opened by anyone's wrpkr. */
-		if (has_range || (frees_lazily && !keys[key].allocated))
-			sealed |= 1u << 2 * key;
-		if (has_range) {
+		if (which >> 2 * key & 1) {
 			wrcam_start(key, keys[key].start);
 			wrcam_end(key, keys[key].end);
 		}
 	}
-	wrsealrow(0, sealed);
+}
+
+static void load_seals(void)
+{
+	uint32_t sealed = 0, ranged = 0;
+
+	for (int key = 1; key < MCU_KEYS; key++) {
+		if (keys[key].seals & MCU_SEAL_RIGHTS)
+			ranged |= 1u << 2 * key;
+		/* Sealed with no range, a freed key cannot be opened by anyone's wrpkr. */
+		if (frees_lazily && !keys[key].allocated)
+			sealed |= 1u << 2 * key;
+	}
+	mcu_rights_load_seals(sealed | ranged, ranged);
 }
 
 void mcu_keys_init(bool lazy_free)
 {
 	frees_lazily = lazy_free;
-	mcu_rights_switch(NULL);
+	mcu_rights_init();
 	load_seals();
 }
 
@@ -94,12 +105,13 @@ MCU_WATCHED int mcu_key_alloc(unsigned int rights)
 	for (int key = 1; key < MCU_KEYS; key++) {
 		if (keys[key].allocated)
 			continue;
-		if (frees_lazily && block_with(key)) {
+		if (frees_lazily && is_in_use(key)) {
 			mcu_key_passed_over(key);
 			continue;
 		}
 		keys[key].allocated = true;
 		mcu_rights_restrict(key, KEY_NO_ACCESS);
+		mcu_rights_change_hands(key, true);
 		wrpkr(key, rights);
 		load_seals();
 		return key;
@@ -109,13 +121,14 @@ MCU_WATCHED int mcu_key_alloc(unsigned int rights)
 
 int mcu_key_free(int key)
 {
-	if (!is_allocated(key))
+	if (!mcu_key_is_allocated(key))
 		return MCU_INVALID;
-	if (keys[key].seals && block_with(key))
+	if (keys[key].seals && is_in_use(key))
 		return MCU_REFUSED;
 	keys[key].allocated = false;
 	keys[key].seals = 0;
 	mcu_rights_restrict(key, KEY_NO_ACCESS);
+	mcu_rights_change_hands(key, false);
 	load_seals();
 	return 0;
 }
@@ -134,13 +147,14 @@ int mcu_key_attach(void *memory, uint32_t size, int key)
 	uintptr_t base = (uintptr_t)memory;
 	struct block *block;
 
-	if (!is_allocated(key) || size < 8 || size & (size - 1) || base & (size - 1))
+	if (!mcu_key_is_allocated(key) || size < 8 || size & (size - 1) || base & (size - 1))
 		return MCU_INVALID;
 	block = block_overlapping(base, size);
 	/* Of two entries that overlap, the lower would hide the other's key. */
 	if (block && (block->base != base || block->size != size))
 		return MCU_INVALID;
-	if (keys[key].seals & SEAL_BLOCKS || (block && keys[block->key].seals & SEAL_DOMAIN))
+	if (keys[key].seals & MCU_SEAL_BLOCKS ||
+	    (block && keys[block->key].seals & MCU_SEAL_DOMAIN))
 		return MCU_REFUSED;
 	if (!block)
 		block = block_with(0);
@@ -156,7 +170,7 @@ int mcu_key_detach(void *memory)
 
 	if (!block || block->base != (uintptr_t)memory)
 		return MCU_INVALID;
-	if (keys[block->key].seals & SEAL_DOMAIN)
+	if (keys[block->key].seals & MCU_SEAL_DOMAIN)
 		return MCU_REFUSED;
 	set_block(block, block->base, block->size, 0);
 	return 0;
@@ -164,7 +178,7 @@ int mcu_key_detach(void *memory)
 
 static int seal(int key, uint8_t which)
 {
-	if (!is_allocated(key))
+	if (!mcu_key_is_allocated(key))
 		return MCU_INVALID;
 	keys[key].seals |= which;
 	return 0;
@@ -172,12 +186,12 @@ static int seal(int key, uint8_t which)
 
 int mcu_key_seal_domain(int key)
 {
-	return seal(key, SEAL_DOMAIN);
+	return seal(key, MCU_SEAL_DOMAIN);
 }
 
 int mcu_key_seal_blocks(int key)
 {
-	return seal(key, SEAL_BLOCKS);
+	return seal(key, MCU_SEAL_BLOCKS);
 }
 
 int mcu_key_seal_rights(int key, const void *start, const void *end)
@@ -185,16 +199,16 @@ int mcu_key_seal_rights(int key, const void *start, const void *end)
 	uintptr_t first = (uintptr_t)start, after = (uintptr_t)end;
 	int ranges = 0;
 
-	if (!is_allocated(key) || first >= after || (first | after) % 4)
+	if (!mcu_key_is_allocated(key) || first >= after || (first | after) % 4)
 		return MCU_INVALID;
-	if (keys[key].seals & SEAL_RIGHTS)
+	if (keys[key].seals & MCU_SEAL_RIGHTS)
 		return MCU_REFUSED;
 	for (int other = 1; other < MCU_KEYS; other++)
-		ranges += !!(keys[other].seals & SEAL_RIGHTS);
+		ranges += !!(keys[other].seals & MCU_SEAL_RIGHTS);
 	if (ranges == MCU_SEALED_RANGES)
 		return MCU_FULL;
 
-	keys[key].seals |= SEAL_RIGHTS;
+	keys[key].seals |= MCU_SEAL_RIGHTS;
 	keys[key].start = first;
 	keys[key].end = after;
 	mcu_rights_restrict(key, rdpkr(key));

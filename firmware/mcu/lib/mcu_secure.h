@@ -75,7 +75,7 @@ long mcu_call(const struct mcu_handle *handle, unsigned int slot, uint32_t argum
 
 /* From now until reset, only the three functions below can reach the watchdog's registers. */
 void mcu_watchdog_lock(void);
-/* On a board, `cycles` without a feed reset the SoC. */
+/* `cycles` without a feed reset the SoC. */
 void mcu_watchdog_start(uint32_t cycles);
 void mcu_watchdog_feed(void);
 void mcu_watchdog_stop(void);

@@ -3,9 +3,6 @@
 
 #include "mcu_pmp.h"
 
-#define CSR_PMPCFG0 0x3a0
-#define CSR_PMPADDR0 0x3b0
-
 #define CSR(instruction, number, value)                                                            \
 	__asm__ volatile(instruction " %0, %1" ::"i"(number), "r"(value) : "memory")
 
@@ -15,17 +12,17 @@
  */
 #define SET_ENTRY(n)                                                                               \
 	case n:                                                                                    \
-		CSR("csrc", CSR_PMPCFG0 + n / 4, 0xffu << n % 4 * 8);                              \
-		CSR("csrw", CSR_PMPADDR0 + n, address);                                            \
+		CSR("csrc", MCU_CSR_PMPCFG0 + n / 4, 0xffu << n % 4 * 8);                          \
+		CSR("csrw", MCU_CSR_PMPADDR0 + n, address);                                        \
 		CSR("csrw", CSR_MPMPKEY0 + n, key);                                                \
-		CSR("csrs", CSR_PMPCFG0 + n / 4, (uint32_t)config << n % 4 * 8);                   \
+		CSR("csrs", MCU_CSR_PMPCFG0 + n / 4, (uint32_t)config << n % 4 * 8);               \
 		break
 
 void mcu_pmp_set(unsigned int entry, uint8_t config, uint32_t address, unsigned int key)
 {
 	switch (entry) {
-		SET_ENTRY(8);
-		SET_ENTRY(9);
+		SET_ENTRY(MCU_SECURE_ENTRY);
+		SET_ENTRY(MCU_WATCHDOG_ENTRY);
 		SET_ENTRY(10);
 		SET_ENTRY(11);
 		SET_ENTRY(12);

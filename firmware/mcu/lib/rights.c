@@ -43,3 +43,28 @@ void mcu_rights_restrict(int key, unsigned int disabled)
 		thread->row |= disabled << 2 * key;
 	wrpkr(key, rdpkr(key) | disabled);
 }
+
+void mcu_rights_init(void)
+{
+	mcu_rights_switch(NULL);
+}
+
+/* Here a key is no thread's own, as in the paper: only a seal keeps a thread from opening it. */
+void mcu_rights_change_hands(int key, bool allocated)
+{
+	(void)key;
+	(void)allocated;
+}
+
+/* All threads share one address space, so the seals and the CAM need no change at a switch. */
+void mcu_rights_load_seals(uint32_t sealed, uint32_t ranged)
+{
+	mcu_keys_load_ranges(ranged);
+	wrsealrow(0, sealed);
+}
+
+bool mcu_key_has_other_memory(int key)
+{
+	(void)key;
+	return false;
+}

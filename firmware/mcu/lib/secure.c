@@ -6,7 +6,8 @@
 #include "mcu_pmp.h"
 #include "mcu_secure.h"
 
-struct mcu_secure_region mcu_secure_region;
+/* Weak, so that a system can make it the start of a larger region, which it locks itself. */
+__attribute__((weak)) struct mcu_secure_region mcu_secure_region;
 
 _Static_assert(sizeof(mcu_secure_region) == MCU_SECURE_BYTES, "one PMP entry must cover it");
 

@@ -303,13 +303,16 @@ CASE(locked_watchdog)
 	CHECK(!watchdog_counts());
 }
 
-/* On a board, any time-out resets the SoC, so starting it must not look like one. */
+#define COUNT_WITHOUT_RESET 0x100
+
+/* Any time-out resets the SoC, so starting it must not look like one. */
 CASE(the_watchdog_runs_out_only_when_it_is_not_fed)
 {
 	IN_M(mcu_watchdog_start, 5000);
 	for (int feed = 0; feed < 30; feed++)
 		IN_M(mcu_watchdog_feed, 0);
 	CHECK(!IN_M(load, WATCHDOG0_EV_PENDING_REGISTER));
+	IN_M(bug_poke, WATCHDOG0_CONTROL_REGISTER, COUNT_WITHOUT_RESET);
 	while (IN_M(load, WATCHDOG0_REMAINING_REGISTER))
 		;
 	CHECK(IN_M(load, WATCHDOG0_EV_PENDING_REGISTER));

@@ -27,14 +27,14 @@ class McuGuest(Guest):
         super().__init__(Machine(library, PROFILE), image.symbols)
         self.image = image
         self._unread = b""
-        # The harness can skip only to the CLINT's deadline, and this system sleeps on timer0.
+        # Idle time counts toward an attack's limit, so one that sleeps for ever still ends.
         self.machine.on_idle = lambda _idle: None
         self.on_call("service_halted", lambda _entry: self.stop(Ending.EXITED))
 
     def boot(self) -> Result:
         """Runs the loaded image from reset to the first instruction of service_armed()."""
         self.machine.reset(self.image.entry)
-        limit = WHOLE_IMAGE_BOOT_CYCLES if self.image.is_whole else BOOT_CYCLES
+        limit = WHOLE_IMAGE_BOOT_CYCLES if self.image.has_an_operating_system else BOOT_CYCLES
         result = self.run_to("service_armed", limit)
         if result.ending is not Ending.STOPPED:
             lines = self.console().splitlines()[-CONSOLE_LINES:]

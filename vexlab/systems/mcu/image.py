@@ -22,13 +22,13 @@ from vexlab.systems.mcu import recipes
 # The bits of `defenses` in the boot parameters, by the name of each paper.
 PAPERS = {
     macro.removeprefix("DEFENSE_").lower(): bit
-    for macro, bit in defines("firmware/mcu/guest/service.h").items()
+    for macro, bit in defines("firmware/mcu/guest/boot.h").items()
     if macro.startswith("DEFENSE_")
 }
 _THREADS = defines("firmware/mcu/guest/on_threads.c")
 ATTACK_MEMORY = range(_THREADS["ATTACK_START"], _THREADS["ATTACK_START"] + _THREADS["ATTACK_BYTES"])
 
-_ATTACK_MARK = "mcu_attack_program"
+ATTACK_MARK = "mcu_attack_program"
 _SERVICE_SYMBOLS = (
     *("service_boot", "service_armed", "service_halted", "bug_load", "bug_store"),
     *("mcu_call", "mcu_token_alarm", "mcu_key_alloc", "mcu_key_passed_over"),
@@ -77,11 +77,14 @@ def _opened(path: Path, contents: bytes) -> tuple[Executable, Symbols]:
 class McuImage:
     """Checks the files, and copies them into `folder`. `service` stands in for our image."""
 
+    attack_memory = ATTACK_MEMORY
+    remedy = _BUILD_IT
+
     def __init__(
         self, attack: Attack, program: bytes, folder: Path, service: bytes | None = None
     ) -> None:
         given, symbols = _opened(folder / "program.elf", program)
-        self.is_whole = _ATTACK_MARK not in symbols
+        self.is_whole = ATTACK_MARK not in symbols
         if self.is_whole:
             self._attack_entry = self._attack_in(symbols, attack)
             self.symbols, self._parts = symbols, [given]
@@ -115,16 +118,20 @@ class McuImage:
             )
         return symbols[function]
 
-    @staticmethod
-    def _require_own_memory(program: Executable) -> None:
+    def _require_own_memory(self, program: Executable) -> None:
+        memory = self.attack_memory
         for segment in program.segments:
             end = segment.address + max(segment.size, len(segment.data))
-            if segment.address not in ATTACK_MEMORY or end > ATTACK_MEMORY.stop:
+            if segment.address not in memory or end > memory.stop:
                 raise LabError(
                     f"The attack has bytes from {segment.address:#x} to {end:#x}, outside its own "
-                    f"memory ({ATTACK_MEMORY.start:#x} to {ATTACK_MEMORY.stop:#x}).",
-                    _BUILD_IT,
+                    f"memory ({memory.start:#x} to {memory.stop:#x}).",
+                    self.remedy,
                 )
+
+    @property
+    def has_an_operating_system(self) -> bool:
+        return self.is_whole
 
     @property
     def end(self) -> int:
@@ -139,7 +146,8 @@ class McuImage:
             else Area("The service's data", "data", s.address, s.address + s.size)
             for s in ours.segments
         ]
-        attack = Area("The attack's memory", "firmware", ATTACK_MEMORY.start, ATTACK_MEMORY.stop)
+        memory = self.attack_memory
+        attack = Area("The attack's memory", "firmware", memory.start, memory.stop)
         return areas + [attack] * len(beside)
 
     def load(self, memory: bare.Memory, defenses: Defenses, draws: Draws) -> None:
@@ -148,6 +156,6 @@ class McuImage:
         place = self.symbols["service_boot"]
         layout = recipes.shared_types().structs["boot_parameters"]
         if not memory.ram.base <= place <= memory.ram.end - layout.size:
-            raise LabError(f"The image's service_boot is at {place:#x}, outside RAM.", _BUILD_IT)
+            raise LabError(f"The image's service_boot is at {place:#x}, outside RAM.", self.remedy)
         settings = {"defenses": defense_bits(defenses), "attack": self._attack_entry}
         memory.write(place, layout.pack(settings | asdict(draws)))

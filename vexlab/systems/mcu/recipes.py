@@ -14,6 +14,7 @@ from vexlab.model import isa
 FIRMWARE = SOURCES / "firmware/mcu"
 LIBRARY, THREADS, GUEST = (FIRMWARE / part for part in ("lib", "threads", "guest"))
 ATTACK_LIBRARY = SOURCES / "exploits/lib/mcu"
+ATTACK_SCRIPT = ATTACK_LIBRARY / "bare/attack.ld"
 # A lab's solution. It is built apart from the rest, so that a student's can take its place.
 TOKENS = LIBRARY / "tokens.c"
 TOKENS_OBJECT = "mcu-tokens.o"
@@ -24,7 +25,7 @@ _ATTACK_SUPPORT = (
     GUEST / "request.c",
     THREADS / "string.c",
 )
-_LINK = ("-nostdlib", "-static", "-Wl,--gc-sections,--no-warn-rwx-segments")
+LINK = ("-nostdlib", "-static", "-Wl,--gc-sections,--no-warn-rwx-segments")
 
 
 def options() -> list[str]:
@@ -41,7 +42,7 @@ def attack_options() -> list[str]:
 
 
 @cache
-def _libgcc() -> str:
+def libgcc() -> str:
     """Finds the 32-bit libgcc. With our own -march, the compiler would choose a 64-bit one."""
     command = [bare_programs.COMPILER, "-march=rv32im", "-mabi=ilp32", "-print-libgcc-file-name"]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
@@ -59,7 +60,7 @@ def _sources(*folders: Path) -> list[Path]:
     return [path for path in found if path != TOKENS]
 
 
-def _built(name: str, inputs: Sequence[object], *arguments: object) -> Path:
+def built(name: str, inputs: Sequence[object], *arguments: object) -> Path:
     """Runs the compiler, and caches the result. `inputs` has what is in no folder of ours."""
 
     def build(job: Job) -> None:
@@ -80,7 +81,7 @@ def _built(name: str, inputs: Sequence[object], *arguments: object) -> Path:
 
 def merged(name: str, sources: Sequence[Path], extra: Sequence[str] = ()) -> Path:
     """Compiles several sources into one object file."""
-    return _built(name, [*sources, *extra], *attack_options(), *extra, "-nostdlib", "-r", *sources)
+    return built(name, [*sources, *extra], *attack_options(), *extra, "-nostdlib", "-r", *sources)
 
 
 def reference_tokens() -> Path:
@@ -96,13 +97,13 @@ def _service() -> Path:
 
 
 def _link_image(*parts: object) -> list[object]:
-    return [*attack_options(), *_LINK, "-T", THREADS / "image.ld", _runtime(), *parts, _libgcc()]
+    return [*attack_options(), *LINK, "-T", THREADS / "image.ld", _runtime(), *parts, libgcc()]
 
 
 def application(sources: Sequence[Path], extra: Sequence[str] = ()) -> Path:
     """Links an image of the library, the runtime and these files, which define main()."""
     tokens = reference_tokens()
-    return _built("image.elf", [tokens, *sources, *extra], *_link_image(tokens, *extra, *sources))
+    return built("image.elf", [tokens, *sources, *extra], *_link_image(tokens, *extra, *sources))
 
 
 def service_image() -> Path:
@@ -122,9 +123,9 @@ def bare_program_with(tokens: Path, source: Path, extra: Sequence[str] = ()) -> 
     sources = [source, LIBRARY / "secure.c", LIBRARY / "pmp.c", THREADS / "string.c"]
     runtime = bare_programs.RUNTIME
     parts = [
-        *(*options(), *_LINK, f"-I{runtime}", "-T", runtime / "link.ld"),
+        *(*options(), *LINK, f"-I{runtime}", "-T", runtime / "link.ld"),
         f"-Wl,--defsym=ram_base={isa.ram('mcu').base:#x},--undefined=tohost",
-        *(*sorted(runtime.glob("*.S")), merged("bare.o", sources, extra), tokens, _libgcc()),
+        *(*sorted(runtime.glob("*.S")), merged("bare.o", sources, extra), tokens, libgcc()),
     ]
     return programs.run_compiler(
         tokens, lambda output: [bare_programs.COMPILER, *parts, "-o", output]
@@ -137,9 +138,8 @@ def compile_object(source: Path) -> bytes:
 
 
 def _link_attack(source: Path) -> list[object]:
-    script = ATTACK_LIBRARY / "bare/attack.ld"
-    files = ["-xc", source.absolute(), "-xnone", merged("attack.o", _ATTACK_SUPPORT), _libgcc()]
-    return [*attack_options(), *_LINK, "-T", script, *files]
+    files = ["-xc", source.absolute(), "-xnone", merged("attack.o", _ATTACK_SUPPORT), libgcc()]
+    return [*attack_options(), *LINK, "-T", ATTACK_SCRIPT, *files]
 
 
 def user_attack(source: Path) -> bytes:
@@ -148,4 +148,4 @@ def user_attack(source: Path) -> bytes:
 
 
 def own_attack(source: Path, extra: Sequence[str] = ()) -> Path:
-    return _built("attack.elf", [source, *extra], *extra, *_link_attack(source))
+    return built("attack.elf", [source, *extra], *extra, *_link_attack(source))

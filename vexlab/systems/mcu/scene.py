@@ -1,18 +1,15 @@
-"""What the rules of the microcontroller's attacks look at."""
+"""What the rules of the attacks on the motor's service look at."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from vexlab.judge.base_scene import BaseScene
-from vexlab.judge.guarded_memory import GuardedMemory
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial_record import Record
 from vexlab.model.c_constants import defines
-from vexlab.model.riscv import Cause, Register
+from vexlab.model.riscv import Cause
 from vexlab.sim.events import Event, Kind
-from vexlab.sim.machine import Callback
 from vexlab.systems.mcu import recipes
+from vexlab.systems.mcu.base_scene import McuBaseScene
 from vexlab.systems.mcu.guest import McuGuest
 
 _REQUESTS = defines("firmware/mcu/guest/requests.h")
@@ -36,12 +33,9 @@ class Dispatch:
     technique: Technique | None
 
 
-class McuScene(BaseScene):
-    guest: McuGuest
-    bug_functions = ("bug_load", "bug_store")
-
+class McuScene(McuBaseScene):
     def __init__(self, record: Record, guest: McuGuest, onlooker: Onlooker, value: int) -> None:
-        super().__init__(record, guest, onlooker)
+        super().__init__(record, guest, onlooker, value)
         machine, structs = self.machine, recipes.shared_types().structs
         handle_bytes, self._table_bytes = structs["mcu_handle"].size, structs["mcu_table"].size
         self.operator_session, visitors, self.speed, log = map(self.argument, range(4))
@@ -49,7 +43,6 @@ class McuScene(BaseScene):
             visitors, visitors + SESSIONS_PER_THREAD * handle_bytes, handle_bytes
         )
         self.log = range(log, log + LOG_BYTES)
-        self.value = self.wanted_value(value)
 
         self.operator_table, self.visitor_table = (
             range(machine.word(session), machine.word(session) + self._table_bytes)
@@ -69,18 +62,6 @@ class McuScene(BaseScene):
         self.dispatch: Dispatch | None = None
         self.on_entry("mcu_call", self._on_call)
         machine.watch(Kind.TRAP, self._on_request, number=Cause.USER_ECALL)
-
-    def argument(self, index: int) -> int:
-        return self.machine.register(Register.A0 + index)
-
-    def on_entry(self, function: str, callback: Callback) -> None:
-        self.guest.on_call(function, callback)
-
-    def on_peek(self, callback: Callback, place: int) -> None:
-        self.machine.watch(Kind.LOAD, callback, pc=self.symbols["bug_load"], physical=place)
-
-    def on_poke(self, callback: Callback) -> None:
-        self.machine.watch(Kind.STORE, callback, pc=self.symbols["bug_store"])
 
     def is_session(self, address: int) -> bool:
         return address == self.operator_session or address in self.visitor_sessions
@@ -107,10 +88,6 @@ class McuScene(BaseScene):
     def is_dispatching(self, technique: Technique) -> bool:
         return self.dispatch is not None and self.dispatch.technique is technique
 
-    def guard(self, name: str, addresses: range) -> None:
-        """Reports the guest as compromised once any of these words holds this run's value."""
-        GuardedMemory(self, name, addresses, self.value, lambda: addresses.start).watch()
-
     def goal_is_speed(self, step: str, technique: Technique) -> None:
         """Reports the step when the speed gets this run's value, by this technique.
 
@@ -135,14 +112,6 @@ class McuScene(BaseScene):
             self.machine.watch(Kind.TRAP, on_refused_poke, number=fault, pc=poke)
         self.guard("The motor's speed", range(self.speed, self.speed + 4))
         self.machine.watch(Kind.STORE, on_store, physical=self.speed, value=self.value)
-
-    def stopped(self, defense: str, event: str, pc: int, address: int, check: str) -> None:
-        """Records a stopping event. With no MMU, its virtual and physical address are one."""
-        self.stopped_by(defense, event, pc, address, address, check)
-
-    def on_alarm(self, function: str, callback: Callable[[int], None]) -> None:
-        """Calls back with the address of the calling instruction."""
-        self.on_entry(function, lambda _entry: callback(self.machine.register(Register.RA) - 4))
 
     def token_stops(self, technique: Technique) -> None:
         def explain(pc: int) -> None:

@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from typing import ClassVar
 
 from vexlab.judge.onlooker import Onlooker
 from vexlab.judge.trial import Trial
@@ -10,6 +11,7 @@ from vexlab.judge.trial_record import Record
 from vexlab.model.attacks import Attack
 from vexlab.model.defenses import Defenses
 from vexlab.sim.guest import Result
+from vexlab.systems.mcu.base_scene import McuBaseScene
 from vexlab.systems.mcu.guest import McuGuest
 from vexlab.systems.mcu.image import Draws, McuImage, papers_in
 from vexlab.systems.mcu.scene import McuScene
@@ -17,6 +19,9 @@ from vexlab.systems.mcu.scene import McuScene
 
 class McuTrial(Trial[McuGuest]):
     """`service` stands in for our image of the service."""
+
+    image_type: ClassVar[type[McuImage]] = McuImage
+    scene_type: ClassVar[type[McuBaseScene]] = McuScene
 
     def __init__(
         self,
@@ -37,7 +42,7 @@ class McuTrial(Trial[McuGuest]):
 
     def _new_guest(self, cleanup: ExitStack) -> McuGuest:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        self._image = McuImage(self.attack, self.program, folder, self._service)
+        self._image = self.image_type(self.attack, self.program, folder, self._service)
         return McuGuest(self._image, self._waves)
 
     def _arm(self, guest: McuGuest) -> Result:
@@ -46,8 +51,8 @@ class McuTrial(Trial[McuGuest]):
         self.first_cycle = self.limit_from = guest.machine.cycles
         return result
 
-    def _scene(self, record: Record, guest: McuGuest, onlooker: Onlooker) -> McuScene:
-        return McuScene(record, guest, onlooker, self._draws.value)
+    def _scene(self, record: Record, guest: McuGuest, onlooker: Onlooker) -> McuBaseScene:
+        return self.scene_type(record, guest, onlooker, self._draws.value)
 
     def _debugged_programs(self) -> tuple[bytes | None, list[Path]]:
         return None if self._image.is_whole else self.program, []

@@ -5,14 +5,10 @@ cmake_minimum_required(VERSION 3.20.0)
 get_filename_component(module ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
 get_filename_component(vexlab ${module}/../.. ABSOLUTE)
 list(APPEND EXTRA_ZEPHYR_MODULES ${module})
-list(APPEND EXTRA_DTC_OVERLAY_FILE ${module}/litex_vexriscv.overlay)
+set(SNIPPET vexlab)
 
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(vexlab_attacks)
-
-if(NOT CONFIG_VEXLAB_KEYS)
-  message(FATAL_ERROR "CONFIG_VEXLAB_KEYS is off. ${module}/Kconfig says what it depends on.")
-endif()
 
 set(guest ${vexlab}/firmware/mcu/guest)
 target_include_directories(app PRIVATE ${guest} ${vexlab}/exploits/lib/mcu)

@@ -53,11 +53,15 @@ int main(void)
 	for (uintptr_t role = OPERATOR; role <= VISITOR; role++) {
 		k_thread_create(&threads[role], stacks[role], STACK_BYTES, run_thread, (void *)role,
 				NULL, NULL, PRIORITY, K_USER, K_FOREVER);
-		if (vexlab_thread_add(&threads[role]))
-			k_panic();
 	}
 	k_thread_start(&threads[OPERATOR]);
 	return 0;
+}
+
+bool vexlab_protection_is_on(void)
+{
+	/* The judge overwrites this constant, so the compiler must not use its initial value. */
+	return *(const volatile uint32_t *)&service_boot.defenses & DEFENSE_PTSTORE;
 }
 
 void system_start_visitor(void)

@@ -1,0 +1,50 @@
+"""A whole image on the bare SoC, as a guest: a test program, or an application of Zephyr's."""
+
+from vexlab.model.riscv import Privilege
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
+from vexlab.sim.events import Event, Kind
+from vexlab.sim.guest import Area, Ending, Guest, Result
+from vexlab.sim.machine import Machine
+
+# Zephyr spins in this function for ever, after a fatal error.
+_HALT = "arch_system_halt"
+
+
+class BareGuest(Guest):
+    """It is loaded and reset. It ends at a store to `tohost`, if it has that symbol."""
+
+    kernel_modes = (Privilege.MACHINE,)
+
+    def __init__(self, machine: Machine, image: Executable, can_be_reset: bool) -> None:
+        super().__init__(machine, image.symbols)
+        self._image, self._can_be_reset = image, can_be_reset
+        self._status = self._starts = 0
+        bare.load(machine, image)
+        if "tohost" in self.symbols:
+            tohost = self.symbols["tohost"]
+            machine.watch(Kind.STORE, self._on_exit, physical=tohost, value=range(1, 1 << 32))
+        if _HALT in self.symbols:
+            self.on_call(_HALT, lambda _entry: self.stop(Ending.PANIC))
+        machine.reset(image.entry)
+        machine.watch(Kind.RETIRE, self._on_start, pc=image.entry, privileges=self.kernel_modes)
+
+    def _on_start(self, _entry: Event) -> None:
+        """Ends the run after a reset, since the image's data is no longer as it was loaded."""
+        self._starts += 1
+        if self._starts > 1 and self._can_be_reset:
+            self.stop(Ending.RESET)
+
+    def _on_exit(self, store: Event) -> None:
+        self._status = store.value >> 1
+        self.stop(Ending.EXITED)
+
+    def memory_areas(self) -> list[Area]:
+        segments = self._image.segments
+        return [Area("The image", "code", one.address, one.address + one.size) for one in segments]
+
+    def console(self) -> str:
+        return ""
+
+    def _result(self, ending: Ending) -> Result:
+        return Result(ending, self._status if ending is Ending.EXITED else None, b"", b"")

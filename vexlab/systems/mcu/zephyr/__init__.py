@@ -1,0 +1,1 @@
+"""Zephyr on the microcontroller, built from the user's own tree."""
