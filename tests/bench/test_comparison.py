@@ -18,6 +18,7 @@ def promised_cells():
             "seed": 1,
         }
         for case in matrix.matchups()
+        if case.attack.target != "zephyr"
     ]
 
 

@@ -7,9 +7,13 @@ from dataclasses import replace
 import pytest
 
 from tests.boards import model
+from tests.mcu.whole_images import sleeper
 from vexlab.base.errors import LabError
-from vexlab.boards import line, sending, serial_boot, terminal
+from vexlab.boards import line, sending, serial_boot, terminal, whole_images
+from vexlab.model.board import all_boards
 from vexlab.model.defenses import Defenses
+from vexlab.sim import bare
+from vexlab.sim.elf import Executable
 from vexlab.systems.interface import BoardImage
 from vexlab.systems.linux import board_images
 from vexlab.systems.mcu.system import MCU
@@ -108,3 +112,11 @@ def test_the_mcu_profile_boots_from_the_prompt_and_after_a_reset(tmp_path):
         assert re.match(r"the value is (\w+), the speed is \1,", first_report("none"))
         board.press_reset()
         assert first_report("ptstore").startswith("store access fault (cause 7) at 0x4000")
+
+        # Its entry point is not at its start.
+        own = Executable(sleeper(tmp_path, "echo"), bare.MAX_FILE_BYTES)
+        pieces = whole_images.pieces(own, all_boards()["colorlight-i5"])
+        board.press_reset()
+        serial_boot.await_request(serial, terminal.show)
+        serial_boot.answer_request(serial, pieces, pieces[-1].address)
+        assert serial.read_through(b"ready\n", "The image did not run.")

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.mcu.whole_images import CLOCK_SETTING, sleeper
 from vexlab.base import installation, prerequisites
 from vexlab.base.errors import LabError
 from vexlab.boards import bitstream, catalog, flow, images, project
@@ -30,6 +31,9 @@ RAM = 0x4000_0000
         ("build --board ulx3s --attack mcu-tamper", "--attack is for the mcu profile"),
         ("build --board ulx3s --port here", "Only --load uses --port"),
         ("build --board arty --load", "needs Vivado"),
+        ("build --image zephyr.elf", "Add --board NAME"),
+        ("build --board ulx3s --image README.md", "is not an ELF file"),
+        ("build --board ulx3s --image zephyr.elf --defenses ptstore", "built in"),
         ("build --load", "Add --board NAME"),
         ("send no-such-file.c --port here", "Cannot read no-such-file.c"),
         ("send README.md --port here", "is not an ELF file"),
@@ -40,6 +44,19 @@ def test_bad_requests_are_refused_before_any_build(arguments, message, capsys, m
     monkeypatch.setattr(project, "generate", lambda _design: pytest.fail("it began to build"))
     assert main(arguments.split()) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        (f"{CLOCK_SETTING}=50000000", "-DCONFIG_SYS_CLOCK_HW_CYCLES_PER_SEC=27000000"),
+        ("-Wl,-Ttext=0x40800000", "outside RAM"),
+        ("-Wl,--entry=0x40400000", "where it has no code"),
+    ],
+)
+def test_an_image_must_suit_its_board(cli, tmp_path, option, message):
+    result = cli("build", "--board", "tang-nano-20k", "--image", sleeper(tmp_path, "echo", option))
+    assert (result.returncode, message in result.err) == (2, True)
 
 
 def test_the_profile_follows_the_ram_and_a_device_may_be_abbreviated():

@@ -88,6 +88,14 @@ def session(gdb, *commands):
     return result.stdout
 
 
+def test_gdb_follows_a_whole_image_through_its_sleep(debugged, tmp_path):
+    image = sleeper(tmp_path, "sleep", "-O0")
+    with debugged("run", "--bare", "--profile", "mcu", image) as (tool, gdb):
+        seen = session(gdb, "break say", "continue", "continue", "backtrace", "continue")
+        assert re.search(r'say \(text=\w+ "good morning.*\n#1 .* sleep \(\)', seen)
+        assert (tool.wait(), tool.stdout.read()) == (0, "good night\ngood morning\n")
+
+
 def test_gdb_follows_a_program_into_the_kernel(debugged, keyed_program):
     with debugged("run", keyed_program) as (tool, gdb):
         seen = session(

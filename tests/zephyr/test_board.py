@@ -1,6 +1,6 @@
 """The SoC is what Zephyr's litex_vexriscv board expects, once the overlay is applied.
 
-The figures are from Zephyr's dts/riscv/riscv32-litex-vexriscv.dtsi.
+The figures are from Zephyr 3.7's dts/riscv/riscv32-litex-vexriscv.dtsi.
 """
 
 import re
@@ -67,9 +67,10 @@ def test_the_overlay_compiles_and_describes_this_soc():
     assert f"reg = <{MAP.ram.base:#x} {MAP.ram.size:#x}>" in merged
     assert f"clock-frequency = <{MAP.clock_hz:#x}>" in merged
     assert "zephyr,entropy" not in merged
+    assert f"reg = <{MAP.csr_bases['watchdog0']:#x} 0x800>" in merged
     assert re.findall(r'(\w+) \{\s+status = "disabled"', merged) == ABSENT_LABELS
 
 
-def test_the_sample_has_this_clock():
-    settings = (MODULE / "samples/attacks/prj.conf").read_text().splitlines()
+def test_the_snippet_has_this_clock():
+    settings = (MODULE / "snippets/vexlab/vexlab.conf").read_text().splitlines()
     assert f"CONFIG_SYS_CLOCK_HW_CYCLES_PER_SEC={MAP.clock_hz}" in settings

@@ -8,39 +8,36 @@ import pytest
 import yaml
 from west.manifest import Manifest
 
+from vexlab import api
 from vexlab.base.paths import SOURCES
 from vexlab.build import bare_programs
 from vexlab.model import attacks
 from vexlab.model.defenses import Defenses
+from vexlab.sim.elf import Executable
+from vexlab.systems import matrix
 from vexlab.systems.mcu import recipes
 from vexlab.systems.mcu.system import MCU
+from vexlab.systems.mcu.zephyr.system import ZEPHYR
 
 MODULE = SOURCES / "os/zephyr"
 SAMPLE = MODULE / "samples/attacks"
 # Zephyr's own symbols that the module depends on. Here they are free inputs, with no meaning.
-INPUTS = {
-    "SOC_LITEX_VEXRISCV": "y",
-    "RISCV_PMP": "y",
-    "PMP_SLOTS": "8",
-    "PMP_STACK_GUARD": "n",
-    "SMP": "n",
-    "USERSPACE": "y",
-    "TRACING_USER": "y",
-}
+INPUTS = (
+    *("SOC_LITEX_VEXRISCV", "RISCV_PMP", "USERSPACE", "HW_STACK_PROTECTION", "WATCHDOG"),
+    *("DT_HAS_VEXLAB_WATCHDOG_ENABLED", "TOOLCHAIN_SUPPORTS_THREAD_LOCAL_STORAGE"),
+)
+ON_ZEPHYR = [attack for attack in attacks.all_attacks().values() if attack.target == "zephyr"]
 
 
 @pytest.fixture
 def config(tmp_path, monkeypatch):
-    declarations = (
-        f'config {name}\n\t{"int" if value.isdigit() else "bool"} "input"\n'
-        for name, value in INPUTS.items()
-    )
+    declarations = (f'config {name}\n\tbool "input"\n' for name in INPUTS)
     (tmp_path / "Kconfig.zephyr").write_text(f'{"".join(declarations)}source "{MODULE}/Kconfig"\n')
     monkeypatch.setenv("srctree", str(tmp_path))
     monkeypatch.setenv("KCONFIG_WARN_UNDEF", "y")
     config = kconfiglib.Kconfig(str(SAMPLE / "Kconfig"), warn_to_stderr=False)
-    for name, value in (INPUTS | {"VEXLAB": "y"}).items():
-        config.syms[name].set_value(value)
+    for name in ("SOC_LITEX_VEXRISCV", "VEXLAB"):
+        config.syms[name].set_value("y")
     return config
 
 
@@ -53,10 +50,47 @@ def test_kconfig_parses_and_defines_what_the_sources_use(config):
     assert used <= {symbol.name for symbol in config.unique_defined_syms}
 
 
-@pytest.mark.parametrize(("name", "value"), [("PMP_STACK_GUARD", "y"), ("PMP_SLOTS", "16")])
-def test_zephyr_may_not_cover_or_take_the_librarys_entries(config, name, value):
-    config.syms[name].set_value(value)
-    assert config.syms["VEXLAB"].str_value == "n"
+def test_one_setting_is_enough_and_none_turns_the_keys_off(config):
+    config.syms["VEXLAB_KEYS"].set_value("n")
+    for name in ("RISCV_PMP", "USERSPACE", "HW_STACK_PROTECTION", "VEXLAB_KEYS"):
+        assert config.syms[name].str_value == "y"
+
+
+def test_the_build_finds_every_function_that_is_wrapped():
+    """It reads each name from the first line of a definition, in the files that it lists."""
+    listed = set(re.findall(r"src/\w+\.c", (MODULE / "CMakeLists.txt").read_text()))
+    assert listed == {f"src/{path.name}" for path in MODULE.glob("src/*.c")}
+    text = "".join((MODULE / name).read_text() for name in listed)
+    wrapped = re.findall(r"^WRAP\([^,\n]*, ([a-z_]+),", text, re.MULTILINE)
+    assert len(wrapped) == text.count("WRAP(") > 10
+    assert set(re.findall(r"REAL\((\w+)\)", text)) <= set(wrapped)
+
+
+@pytest.mark.parametrize("attack", ON_ZEPHYR, ids=lambda attack: attack.name)
+def test_an_attack_compiles_without_zephyr_and_then_asks_for_it(cli, attack, monkeypatch):
+    monkeypatch.delenv("ZEPHYR_BASE", raising=False)
+    result = cli("attack", attack.name)
+    assert (result.returncode, "ZEPHYR_BASE is not set" in result.err) == (2, True)
+    assert Executable(ZEPHYR.reference_file(attack, Defenses()), 1 << 20).entry >> 16 == 0x4040
+
+
+def test_the_matrix_has_those_attacks_when_a_tree_is_named(cli, monkeypatch, tmp_path):
+    def in_the_matrix():
+        names = {case.attack.name for case in matrix.matchups()}
+        assert names == set(api.attack_names())
+        return [attack for attack in ON_ZEPHYR if attack.name in names]
+
+    monkeypatch.delenv("ZEPHYR_BASE", raising=False)
+    assert in_the_matrix() == []
+    monkeypatch.setenv("ZEPHYR_BASE", str(tmp_path))
+    assert len(in_the_matrix()) == 4
+    assert "not a Zephyr tree" in cli("attack", "zephyr-reuse").err
+
+
+def test_the_other_guests_files_are_refused(cli):
+    assert "nor its guest" in cli("attack", "zephyr-tamper", "--image", recipes.service_image()).err
+    attack = ZEPHYR.reference_file(ON_ZEPHYR[0], Defenses())
+    assert "outside its own memory" in cli("attack", "mcu-tamper", "--image", attack).err
 
 
 def test_the_manifest_pins_a_release_of_3_7():
@@ -69,8 +103,11 @@ def test_module_yml_names_what_is_there():
     module = yaml.safe_load((MODULE / "zephyr/module.yml").read_text())
     assert (MODULE / module["build"]["cmake"] / "CMakeLists.txt").is_file()
     assert (MODULE / module["build"]["kconfig"]).is_file()
-    (described,) = (MODULE / module["samples"][0]).glob("*/sample.yaml")
-    assert yaml.safe_load(described.read_text())["common"]["platform_allow"] == ["litex_vexriscv"]
+    for described in (MODULE / module["samples"][0]).glob("*/sample.yaml"):
+        assert yaml.safe_load(described.read_text())["tests"]
+    snippet = MODULE / module["build"]["settings"]["snippet_root"] / "snippets/vexlab"
+    files = yaml.safe_load((snippet / "snippet.yml").read_text())["append"].values()
+    assert [(snippet / name).is_file() for name in files] == [True, True]
 
 
 def test_the_sample_lists_every_attack_and_real_files():

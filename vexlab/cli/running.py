@@ -162,7 +162,7 @@ def add_commands(commands: Commands) -> None:
         "--profile",
         type=str.lower,
         choices=catalog.PROFILES,
-        help=f"the SoC for --bare (default: {LINUX.board_profile}); Zephyr needs {MCU.board_profile}",
+        help=f"the SoC for --bare: {MCU.board_profile} for Zephyr (default: {LINUX.board_profile})",
     )
     run.add_argument(
         "--shadow-stack", choices=shadow_stack.FORMS, help="compile FILE.c with this shadow stack"
