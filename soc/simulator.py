@@ -4,6 +4,7 @@ Main RAM and the host port are two regions of one bus that leads out to the Veri
 answers in the same cycle.
 """
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -104,6 +105,8 @@ def main() -> None:
     fragment = soc.get_fragment()
     platform.finalize(fragment)
     platform.get_verilog(fragment, name="soc", regular_comb=True).write("soc.v")
+    # LiteX's banners have the date, which would make the same design a new one to the cache.
+    Path("soc.v").write_text(re.sub(r"(?m)^//.*\n", "", Path("soc.v").read_text()))
     Path("csr.json").write_text(
         export.get_csr_json(soc.csr_regions, soc.constants, soc.mem_regions)
     )

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.mcu.whole_images import sleeper
+
 KEYED_PROGRAM = """
 #include <vexlab/pkey.h>
 
