@@ -4,6 +4,6 @@ manifest:
   projects:
     - name: zephyr
       url: https://github.com/zephyrproject-rtos/zephyr
-      revision: v3.7.0
+      revision: v3.7.1
       clone-depth: 1
       west-commands: scripts/west-commands.yml

@@ -37,6 +37,9 @@ def test_the_modules_own_tests(variant):
 @pytest.mark.parametrize("suite", SUITES)
 def test_zephyrs_tests_give_the_same_results_with_the_module(suite):
     common = ["CONFIG_RISCV_PMP=y", "CONFIG_USERSPACE=y", "CONFIG_HW_STACK_PROTECTION=y"]
+    if suite.endswith("syscalls"):
+        # One case runs for 15 s, which at the true clock would take ten minutes to simulate.
+        common.append("CONFIG_SYS_CLOCK_HW_CYCLES_PER_SEC=4000000")
     stock, ours = (
         tree.image(tree.base() / "tests/kernel" / suite, [*common, f"CONFIG_VEXLAB={choice}"])
         for choice in "ny"

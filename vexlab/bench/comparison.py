@@ -21,7 +21,7 @@ from vexlab.model.defenses import Defenses
 
 PARTS = ("defenses", "guessing", "ward", "area")
 RECORD = "figures.json"
-_UNCOMPARED = ("area", "simulator")
+_UNCOMPARED = ("area", "simulator", "waiting")
 MAX_BYTES = 16 << 20
 _HERE = Path(__file__).parent
 # For each paper's figure, our nearest workload, and where a report has its cost.

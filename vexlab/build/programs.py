@@ -13,7 +13,7 @@ from vexlab.build.cache import Job, artifact
 from vexlab.build.toolchain import CROSS
 
 MAX_SOURCE_BYTES = 1 << 20
-# The guest holds a program twice while it arrives, in 32 MiB of RAM.
+# The guest keeps a program as a file, in 32 MiB of RAM that the program also runs in.
 MAX_PROGRAM_BYTES = 8 << 20
 COMPILE_SECONDS = 120
 _FLAGS = ("-O2", "-Wall", "-Wextra", "-ffunction-sections", "-Wl,--gc-sections")

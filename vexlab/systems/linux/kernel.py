@@ -140,7 +140,7 @@ def linux(
             # -g1 is enough to name the source line of any instruction.
             job.run(
                 *_MAKE,
-                f"KCFLAGS=-g1 -fdebug-prefix-map={tree}=.",
+                f"KCFLAGS=-g1 -fdebug-prefix-map={tree}=. {kernel_kit.QUICK_OPTIONS}",
                 "Image",
                 cwd=tree,
                 env=_REPRODUCIBLE,

@@ -15,7 +15,11 @@ from vexlab.build.toolchain import CROSS
 
 OWN_FOLDER = "arch/riscv/vexlab"
 HEADERS, OBJECTS, SCRIPT = "headers", "objects", "vmlinux.lds"
+# Noting where each macro's tokens came from takes an eighth of the build, and changes no code.
+# Without those notes, the pragma that silences this warning in a system call's macro is lost.
+QUICK_OPTIONS = "-ftrack-macro-expansion=0 -Wno-attribute-alias"
 _OPTIONS = "options.json"
+_NOT_FOR_STUDENTS = re.compile(r"-g1?$|-f\w+-prefix-map|-ftrack-macro")
 _LIBRARIES = ("arch/riscv/lib/lib.a", "lib/lib.a")
 
 
@@ -32,7 +36,7 @@ def _gather_headers(tree: Path, objects: list[str], folder: Path) -> None:
         recorded = (tree / name).with_name(f".{Path(name).name}.cmd").read_text()
         _compiler, _dependencies, *words = shlex.split(recorded.splitlines()[0].split(":=")[1])
         flags = words[: words.index("-c")]
-        options[name] = [flag for flag in flags if not re.match(r"-g1?$|-f\w+-prefix-map", flag)]
+        options[name] = [flag for flag in flags if not _NOT_FOR_STUDENTS.match(flag)]
         headers |= set(re.findall(r"^  (\S+\.h) ", recorded, re.MULTILINE))
     for name in {*headers, "include/generated/autoconf.h"}:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -58,6 +58,8 @@ def configure(job: Job, application: Path, settings: Sequence[str]) -> None:
         "SNIPPET": "vexlab",
         # The other modules of a workspace would only slow the build.
         "ZEPHYR_MODULES": MODULE,
+        # The environment may name another checkout's.
+        "EXTRA_ZEPHYR_MODULES": MODULE,
         "ZEPHYR_TOOLCHAIN_VARIANT": "cross-compile",
         "CROSS_COMPILE": str(shutil.which(bare_programs.COMPILER)).removesuffix("gcc"),
         "USER_CACHE_DIR": job.work / "cache",

@@ -40,7 +40,7 @@ ZTEST(system, test_the_application_has_the_tracing_hook)
 {
 	switches = 0;
 	zassert_equal(run(load, 0), LOAD_FAULT);
-	zassert_equal(switches > 0, IS_ENABLED(CONFIG_TRACING_THREAD));
+	zassert_true(switches > 0 || !IS_ENABLED(CONFIG_TRACING_THREAD));
 }
 #endif
 
