@@ -90,7 +90,9 @@ def sysroot(options: Sequence[str] = ()) -> Path:
         )
         (job.out / "cc").chmod(0o755)
 
-    inputs = [downloads.MUSL.sha256, _PATCHES, linux_headers, GCC, BARE_GCC, *options]
+    # An artifact is known by its name. A bundle's copy has to be read, which takes a while.
+    headers = linux_headers if prebuilt.index() else linux_headers.parent
+    inputs = [downloads.MUSL.sha256, _PATCHES, headers, GCC, BARE_GCC, *options]
     return artifact("musl", "Building musl", inputs, build)
 
 

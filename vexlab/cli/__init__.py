@@ -1,5 +1,6 @@
 """The command line: all parsing of arguments and all printing, with a file for each group."""
 
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,8 @@ from vexlab.cli.contents import GROUPS
 from vexlab.cli.options import Commands
 
 STATUS_ERROR = 2
+# With Python's usual 700, collecting takes a twentieth of an attack's time, and frees nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _parser(arguments: list[str]) -> ArgumentParser:
@@ -45,6 +48,8 @@ def _run(arguments: list[str]) -> int:
     """Runs a command. Whatever the machine is to blame for comes out as a MachineError."""
     try:
         options = _parse(arguments)
+        # What was imported stays to the end, so the collector need not walk it again and again.
+        gc.freeze()
         if options.builds:
             prerequisites.require()
             prebuilt.require_unchanged()
@@ -62,6 +67,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         streams.prepare()
         return _run(list(sys.argv[1:] if arguments is None else arguments))

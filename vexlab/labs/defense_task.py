@@ -2,9 +2,9 @@
 
 import runpy
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from vexlab.base.errors import BootError, DesignError, Mismatch
 from vexlab.base.parallel import on_every_core
@@ -45,13 +45,18 @@ def _hardest_first(task: Task) -> list[tuple[str, Case]]:
     return list(cases_of(task).items())[::-1]
 
 
-def _try_all(task: Task, build: WorkBuild, seeds: Sequence[int], on_case: OnCase) -> list[Item]:
-    """Tries the cases side by side, and those that need no boot before the others."""
+def _try_all(
+    task: Task, build: WorkBuild, seeds: Sequence[int], on_case: OnCase, spare: Callable[[], object]
+) -> list[Item]:
+    """Tries the cases side by side, and those that need no boot before the others.
+
+    If all have passed so far, a core that has no case left calls `spare`.
+    """
     cases = _hardest_first(task)
     waiting = deque((name, case, False) for name, case in cases)
     items: dict[str, Item] = {}
 
-    def try_next(_turn: object) -> None:
+    def try_next() -> None:
         while True:
             name, case, may_boot = waiting.popleft()
             try:
@@ -62,7 +67,11 @@ def _try_all(task: Task, build: WorkBuild, seeds: Sequence[int], on_case: OnCase
                 on_case(items[name])
                 return
 
-    on_every_core(try_next, cases)
+    def use_spare_time() -> None:
+        if all(item.passed for item in list(items.values())):
+            spare()
+
+    on_every_core(lambda turn: turn(), [*[try_next] * len(cases), use_spare_time])
     return [items[name] for name, _case in reversed(cases)]
 
 
@@ -100,14 +109,21 @@ def check(
 ) -> TaskResult:
     result = TaskResult(task.name, task.points)
     with kinds.build(task, compiled) as build:
-        result.items = _try_all(task, build, seeds, on_case)
+
+        @cache
+        def preview() -> list[str]:
+            if task.attack and previews:
+                with suppress(BootError, DesignError):
+                    outcome = headline(kinds.reference_trial(build, seeds[0]))
+                    return [f"The reference {task.attack} (not scored): {outcome}."]
+            return []
+
+        result.items = _try_all(task, build, seeds, on_case, preview)
         _score(task, result)
         if any(item.detail == NO_BOOT for item in result.items):
             result.trouble = _boot_trouble(build)
-        elif task.attack and result.score and previews:
-            with suppress(BootError, DesignError):
-                outcome = headline(kinds.reference_trial(build, seeds[0]))
-                result.remarks.append(f"The reference {task.attack} (not scored): {outcome}.")
+        elif result.score:
+            result.remarks += preview()
 
     failed = [item for item in result.items if not item.passed]
     if failed and task.kind == "worksheet":

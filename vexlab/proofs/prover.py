@@ -123,7 +123,8 @@ def counterexamples(verilog: Path, proofs: Sequence[tuple[Rule, str]]) -> list[W
     def build(job: Job) -> None:
         (job.work / "core.v").write_text(design)
         (job.work / "prove.ys").write_text(script)
-        command = [_YOSYS.name, "-q", "-q", "prove.ys"]
+        # A student is waiting for the quick cases, whose simulator is compiled meanwhile.
+        command = ["nice", "-n", "5", _YOSYS.name, "-q", "-q", "prove.ys"]
         ran = subprocess.run(command, cwd=job.work, capture_output=True, text=True, check=False)
         if ran.returncode:
             machine_faults.require_survival(_YOSYS.name, ran.returncode, ran.stderr)

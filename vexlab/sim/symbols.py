@@ -26,7 +26,7 @@ from vexlab.model.isa import isa
 # Elf32_Sym. pyelftools' own parser of it would take a second over Linux's symbols, on every run.
 _ENTRY = struct.Struct("<3IBxH")
 _NOT_PLACES = (ENUM_ST_INFO_TYPE["STT_SECTION"], ENUM_ST_INFO_TYPE["STT_FILE"])
-_ASSEMBLERS_OWN = ("$", ".L")
+_ASSEMBLERS_OWN = (b"$", b".L")
 
 
 class _Symbol(NamedTuple):
@@ -36,16 +36,20 @@ class _Symbol(NamedTuple):
     size: int
 
 
-def _symbols_in(file: BinaryIO) -> Iterator[_Symbol]:
+def _symbols_in(file: BinaryIO) -> list[_Symbol]:
     table = ELFFile(file).get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
-        return
+        return []
     strings = table.stringtable.data()
-    for start, address, size, info, section in _ENTRY.iter_unpack(table.data()):
-        name = strings[start : strings.find(0, start)].decode(errors="replace")
-        is_place = section != ENUM_ST_SHNDX["SHN_UNDEF"] and info & 0xF not in _NOT_PLACES
-        if name and is_place and not name.startswith(_ASSEMBLERS_OWN):
-            yield _Symbol(info >> 4 != ENUM_ST_INFO_BIND["STB_LOCAL"], address, name, size)
+    undefined, local = ENUM_ST_SHNDX["SHN_UNDEF"], ENUM_ST_INFO_BIND["STB_LOCAL"]
+    return [
+        _Symbol(info >> 4 != local, address, name.decode(errors="replace"), size)
+        for start, address, size, info, section in _ENTRY.iter_unpack(table.data())
+        if section != undefined
+        and info & 0xF not in _NOT_PLACES
+        and (name := strings[start : strings.find(0, start)])
+        and not name.startswith(_ASSEMBLERS_OWN)
+    ]
 
 
 @contextmanager
