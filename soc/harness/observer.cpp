@@ -127,7 +127,7 @@ void Observer::on_csr_write(uint32_t privilege, uint32_t number, uint32_t value)
 
 void Observer::on_trap(uint32_t privilege, uint32_t cause, uint32_t pc, uint32_t value) {
   (cause >> 31 ? state.counters.interrupts : state.counters.exceptions)++;
-  if (profiler) profiler->on_trap(pc, state.registers[kStackPointer]);
+  if (profiler) profiler->on_trap(privilege, pc, state.registers[kStackPointer]);
 
   Event event = cause < 16 && (kDataFaultCauses >> cause & 1) ? state.fault : Event{};
   event.kind = Kind::Trap;

@@ -52,8 +52,11 @@ class Profiler {
     if (transfer_ == Transfer::Call) waiting_[pair(instruction.pc + 4, stack)] = current_;
   }
 
-  void on_trap(uint32_t pc, uint32_t stack) {
+  void on_trap(uint32_t privilege, uint32_t pc, uint32_t stack) {
     if (transfer_ == Transfer::Return) current_ = resumed(pc, stack);
+    // A function's first instruction may trap. Its word is unknown, so go by whose the caller is.
+    if (transfer_ == Transfer::Call && privilege == 0 && frames[current_].function != 0)
+      current_ = child(current_, function_at(privilege, pc));
     // A handler either tries the instruction again, or steps over it.
     waiting_[pair(pc, stack)] = waiting_[pair(pc + 4, stack)] = current_;
     transfer_ = Transfer::Call;
@@ -87,10 +90,14 @@ class Profiler {
       auto known = program_.find(instruction.pc);
       if (known == program_.end() || known->second != instruction.word) return 0;
     }
-    const auto& named = functions_[instruction.privilege];
-    auto found = named.upper_bound(instruction.pc);
-    bool holds = found != named.end() && found->second.start <= instruction.pc;
-    return holds ? found->second.function : instruction.privilege;
+    return function_at(instruction.privilege, instruction.pc);
+  }
+
+  uint32_t function_at(uint32_t privilege, uint32_t pc) const {
+    const auto& named = functions_[privilege];
+    auto found = named.upper_bound(pc);
+    bool holds = found != named.end() && found->second.start <= pc;
+    return holds ? found->second.function : privilege;
   }
 
   uint32_t resumed(uint32_t pc, uint32_t stack) const {

@@ -1,6 +1,8 @@
 """`vexlab run --stats` and `--flame`."""
 
 import json
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -140,3 +142,23 @@ def test_refusals_lose_nothing(cli, tmp_path, options, said):
     result = cli("run", "work.c", *options, cwd=tmp_path)
     assert (result.returncode, said in result.err) == (2, True), result.err
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"work.c": WORK}
+
+
+def test_neither_a_source_file_nor_the_input_is_overwritten(tmp_path):
+    for name in ("work.c", "other.c", "input.txt"):
+        (tmp_path / name).write_text(WORK)
+    for output in ("other.c", "input.txt"):
+        command = [sys.executable, "-m", "vexlab", "run", "--stats", output, "work.c"]
+        with (tmp_path / "input.txt").open() as stdin:
+            result = subprocess.run(command, cwd=tmp_path, stdin=stdin, check=False)
+        assert (result.returncode, (tmp_path / output).read_text()) == (2, WORK)
+
+
+def test_a_function_whose_first_instruction_faults_is_in_the_graph(cli, tmp_path):
+    (tmp_path / "crash.c").write_text(
+        "__attribute__((noipa)) int get(int *p) { return *p; }\n"
+        "int main(void) { return get(0) + 1; }"
+    )
+    assert cli("run", "crash.c", "--flame", "flame.json", cwd=tmp_path).returncode == 139
+    stacks = [" ".join(stack) for stack in stacks_in(tmp_path / "flame.json")]
+    assert any("main get handle_exception" in stack for stack in stacks)

@@ -16,6 +16,8 @@ from vexlab.systems.linux.system import LINUX
 
 Benchmarks = dict[str, method.Benchmark]
 
+_UNCLEAR = "too small to tell"
+
 
 def _of_folder(folder: DefenseFolder) -> Benchmarks:
     described, ours = folder.benchmark, kernel_cost.definitions()
@@ -59,7 +61,7 @@ def _cells(difference: dict[str, Any]) -> list[str]:
         estimates.as_text(cycles),
         estimates.as_text(difference["extra_cycles_percent"], "%", 2),
         estimates.as_text(difference["extra_instructions_percent"], "%", 2),
-        "too small to tell" if cycles["too_small_to_tell"] else in_words,
+        _UNCLEAR if cycles["too_small_to_tell"] else in_words,
     ]
 
 
@@ -69,10 +71,17 @@ def as_text(report: dict[str, Any]) -> str:
         for name, row in report["benchmarks"].items()
         for baseline, difference in row["against"].items()
     ]
-    headings = ("benchmark", "against", "cycles", "extra", "in percent", "instructions", "effect")
-    return (
-        f"{table(headings, rows)}\n"
+    headings = ("benchmark", "against", "its cycles", "extra", "in percent", "instructions")
+    lines = [
+        table((*headings, "effect"), rows),
         f"Each is the mean of {report['layouts']} link layouts and timer phases, with its "
-        f"{report['confidence_percent']}% interval.\n"
-        "Our microbenchmarks count one operation, and any other benchmark its whole run."
-    )
+        f"{report['confidence_percent']}% interval.",
+    ]
+    if report["benchmarks"].keys() & set(side_by_side.MICRO):
+        lines.append("Our microbenchmarks count one operation, and any other its whole run.")
+    if any(row[-1] == _UNCLEAR for row in rows):
+        lines.append(
+            f"An effect that is {_UNCLEAR} may lie anywhere in its interval. To narrow that, "
+            "use more --layouts, or a run of some millions of cycles."
+        )
+    return "\n".join(lines)

@@ -36,10 +36,13 @@ def _parser(arguments: list[str]) -> ArgumentParser:
 def _parse(arguments: list[str]) -> Namespace:
     parser = _parser(arguments)
     # argparse cannot take options between a file and its arguments, so `--` is split off first.
-    if arguments[:1] not in (["run"], ["bench"]) or "--" not in arguments:
+    if arguments[:1] not in (["run"], ["bench"]):
         return parser.parse_args(arguments)
-    split = arguments.index("--")
-    options = parser.parse_args(arguments[:split])
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    options, unknown = parser.parse_known_args(arguments[:split])
+    if unknown:
+        hint = "Give input with < FILE" if "--input" in unknown else "Put the program's after --"
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}. {hint}.")
     options.arguments += arguments[split + 1 :]
     return options
 

@@ -32,6 +32,7 @@ from vexlab.systems.mcu.system import MCU
 # As timeout(1) and env(1) use them, so that they stand apart from most programs' own.
 STATUS_TIMED_OUT = 124
 STATUS_MACHINE_STOPPED = 125
+_SOURCE_SUFFIXES = (".c", ".h", ".s")
 
 
 def _write(channel: Channel, data: bytes) -> None:
@@ -69,8 +70,17 @@ def _check_outputs(options: Namespace) -> None:
             "The program, --stats and --flame must be different files.", "Choose another name."
         )
     for path in outputs:
-        if path.is_dir() or not path.parent.is_dir():
+        if path.is_dir():
+            raise LabError(f"Cannot write {path}, which is a folder.", "Name a file.")
+        if not path.parent.is_dir():
             raise LabError(f"Cannot write {path}.", "Name a file in a folder that exists.")
+        if path.is_file() and (
+            path.suffix.lower() in _SOURCE_SUFFIXES or os.path.samestat(path.stat(), os.fstat(0))
+        ):
+            raise LabError(
+                f"{path} is a source file or the program's input, and would be overwritten.",
+                "--stats and --flame take the name of a file to write, such as out.json.",
+            )
 
 
 def _shell(options: Namespace) -> int:
@@ -156,7 +166,9 @@ def add_commands(commands: Commands) -> None:
 
     run = commands.add("run", _run, *shared, "--gdb")
     run.add_argument("file", type=Path, metavar="FILE.c|ELF")
-    run.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="for the program, after --")
+    run.add_argument(
+        "arguments", nargs="*", default=[], metavar="ARGUMENT", help="for the program, after --"
+    )
     run.add_argument("--bare", action="store_true", help="run an ELF in M-mode, with no kernel")
     run.add_argument(
         "--profile",
