@@ -10,7 +10,8 @@ find_program(VEXLAB_PYTHON NAMES python python3 HINTS ${root}/.venv/bin ${root}/
 
 if(CONFIG_SYS_CLOCK_HW_CYCLES_PER_SEC EQUAL 100000000)
   message(WARNING "The kernel's clock is set to 100 MHz, and no vexlab SoC runs at that. "
-                  "Build with the snippet: -S vexlab for west, or -DSNIPPET=vexlab for CMake.")
+                  "Build in a new folder, with the snippet: -S vexlab for west, or "
+                  "-DSNIPPET=vexlab for CMake.")
 endif()
 
 # Debian's GCC has no libgcc for an -march that names Zicsr, and would offer its 64-bit one.

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 import termios
@@ -60,3 +61,11 @@ def test_a_missing_option_is_named(cli, tmp_path):
     image = sleeper(tmp_path, "sleep", "-DWITHOUT_TOHOST")
     assert "add --profile mcu" in cli("run", "--bare", image).err
     assert "Add --bare" in cli("run", "--profile", "mcu", image).err
+    zephyr = sleeper(tmp_path, "sleep", f"{CLOCK_SETTING}=50000000")
+    assert "Add --bare --profile mcu" in cli("run", zephyr).err
+
+
+def test_zephyrs_halt_ends_the_run_and_names_the_fault(cli, tmp_path):
+    result = cli(*RUN, sleeper(tmp_path, "crash"))
+    assert result.returncode == 125
+    assert re.search(r"misaligned load, by `lw .*sleeper.c:\d+", result.err), result.err

@@ -53,6 +53,15 @@ def test_zephyrs_tests_give_the_same_results_with_the_module(suite):
     assert results_of(ours) == usual
 
 
+def make_a_workspace(folder):
+    """West builds only in a workspace, and ZEPHYR_BASE need not lie in one."""
+    (folder / "zephyr").symlink_to(tree.base())
+    (folder / "manifest").mkdir()
+    shutil.copy(tree.MODULE / "west.yml", folder / "manifest")
+    (folder / ".west").mkdir()
+    (folder / ".west/config").write_text("[manifest]\npath = manifest\n")
+
+
 @pytest.mark.parametrize("tool", ["west", "cmake"])
 def test_hello_world_runs_from_the_build_tool(tool, tmp_path):
     hello, build = tree.base() / "samples/hello_world", tmp_path / "build"
@@ -60,16 +69,17 @@ def test_hello_world_runs_from_the_build_tool(tool, tmp_path):
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "ZEPHYR_TOOLCHAIN_VARIANT": "cross-compile",
         "CROSS_COMPILE": shutil.which(bare_programs.COMPILER).removesuffix("gcc"),
-        "EXTRA_ZEPHYR_MODULES": str(tree.MODULE),
+        "ZEPHYR_MODULES": str(tree.MODULE),
     }
     if tool == "west":
+        make_a_workspace(tmp_path)
         command = ["west", "build", "-b", tree.BOARD, "-S", "vexlab", "-d", build, "-t", "run"]
         command += [hello, "--", "-DCONFIG_VEXLAB=y"]
     else:
         settings = [f"-DBOARD={tree.BOARD}", "-DSNIPPET=vexlab", "-DCONFIG_VEXLAB=y"]
         subprocess.run(["cmake", "-B", build, "-S", hello, *settings], env=env, check=True)
         command = ["cmake", "--build", build, "--target", "run"]
-    with running(command, env=env, cwd=tree.base()) as lines:
+    with running(command, env=env, cwd=tmp_path) as lines:
         assert any(line.startswith("Hello World!") for line in lines)
     settings = (build / "zephyr/.config").read_text().splitlines()
     assert {"CONFIG_USERSPACE=y", "CONFIG_PMP_STACK_GUARD=y"} <= set(settings)

@@ -61,7 +61,7 @@ def _built(guard: str, module: str, layout_count: int) -> list[Executable]:
         order = job.work / "layout.ld"
         order.touch()
         tree.configure(job, APPLICATION, [*settings, f"LAYOUT_FILE={order}"])
-        usual = shutil.copy(tree.compiled(job), job.out / "0.elf")
+        shutil.copy(tree.compiled(job), usual := job.out / "0.elf")
         functions = [name for name, _extent in Symbols(usual).functions()]
         for layout in range(1, layout_count):
             order.write_text(layouts.function_order(layout, functions))

@@ -11,9 +11,13 @@ from vexlab.systems.interface import BoardImage
 _CLOCK_SETTING = "CONFIG_SYS_CLOCK_HW_CYCLES_PER_SEC"
 
 
+def is_zephyr(image: Executable) -> bool:
+    return image.entry in isa.ram() and _CLOCK_SETTING in image.symbols
+
+
 def clock_problem(image: Executable, clock_hz: int) -> LabError | None:
     """Explains a Zephyr that counts on another clock than this one."""
-    if _CLOCK_SETTING not in image.symbols or image.symbols[_CLOCK_SETTING] == clock_hz:
+    if not is_zephyr(image) or image.symbols[_CLOCK_SETTING] == clock_hz:
         return None
     return LabError(
         f"{image.path} was built for a clock of {image.symbols[_CLOCK_SETTING] / 1e6:g} MHz, and "

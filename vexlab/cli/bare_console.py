@@ -14,6 +14,8 @@ from vexlab.sim.guest import Result
 from vexlab.sim.machine import Channel
 
 _READ_BYTES = 4096
+# A driver empties the UART as it starts, so input waits for output, a sleep, or this many cycles.
+_START_UP_CYCLES = 1_000_000
 # The bit of `mie` through which the UART can wake the core.
 _EXTERNAL_INTERRUPTS = 1 << 11
 
@@ -21,12 +23,14 @@ _EXTERNAL_INTERRUPTS = 1 << 11
 class _Console:
     def __init__(self, guest: BareGuest, clock_hz: int) -> None:
         self._machine, self._clock_hz = guest.machine, clock_hz
-        self._is_paced = is_in_front()
+        self._is_paced, self._has_spoken = is_in_front(), False
         self._has_input = self._is_paced or not os.isatty(STDIN)
         self._machine.on_slice, self._machine.on_idle = self._while_busy, self._while_idle
 
     def show_output(self) -> None:
-        sys.stdout.buffer.write(self._machine.receive(Channel.CONSOLE))
+        output = self._machine.receive(Channel.CONSOLE)
+        self._has_spoken |= bool(output)
+        sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
 
     def _forward_input(self, wait_seconds: float) -> None:
@@ -37,7 +41,8 @@ class _Console:
 
     def _while_busy(self) -> None:
         self.show_output()
-        self._forward_input(0)
+        if self._has_spoken or self._machine.cycles > _START_UP_CYCLES:
+            self._forward_input(0)
 
     def _while_idle(self, idle: Event) -> None:
         self.show_output()

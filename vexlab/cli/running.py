@@ -117,6 +117,8 @@ def _run_bare(options: Namespace) -> int:
         _measuring(options, machine, image, {}),
     ):
         result = bare_console.run(guest, soc.memory_map(profile).clock_hz, options.max_cycles)
+        if result.ending is Ending.PANIC:
+            progress.say(guest.panic_message())
     if result.status and result.status > 255:
         # An exit status has eight bits, and 256 must not turn into success.
         progress.say(f"the program's status was {result.status}")
@@ -138,6 +140,8 @@ def _run(options: Namespace) -> int:
     compiler = system.compiler(options.shadow_stack)
     program = program_from(options.file, options.gdb or bool(options.flame), compiler)
     executable = Executable(options.file, programs.MAX_PROGRAM_BYTES, program)
+    if whole_images.is_zephyr(executable):
+        raise LabError(f"{options.file} is Zephyr, and no program.", "Add --bare --profile mcu.")
     if options.flame and not options.gdb and programs.is_c_source(options.file):
         # A longer file would take longer to load, and the timer's ticks would fall elsewhere.
         program = programs.stripped(program)

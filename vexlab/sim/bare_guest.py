@@ -1,6 +1,6 @@
 """A whole image on the bare SoC, as a guest: a test program, or an application of Zephyr's."""
 
-from vexlab.model.riscv import Privilege
+from vexlab.model.riscv import ACCESS_FAULTS, Cause, Privilege, Register
 from vexlab.sim import bare
 from vexlab.sim.elf import Executable
 from vexlab.sim.events import Event, Kind
@@ -9,6 +9,15 @@ from vexlab.sim.machine import Machine
 
 # Zephyr spins in this function for ever, after a fatal error.
 _HALT = "arch_system_halt"
+# Its argument is one of Zephyr's K_ERR_ numbers.
+_REASONS = {
+    0: "an exception",
+    1: "an unexpected interrupt",
+    2: "a stack overflow",
+    3: "an oops, as when a system call refuses a buffer or an object",
+    4: "a panic",
+}
+_FOLLOW_A_FAULT = (0, 2)
 
 
 class BareGuest(Guest):
@@ -20,12 +29,14 @@ class BareGuest(Guest):
         super().__init__(machine, image.symbols)
         self._image, self._can_be_reset = image, can_be_reset
         self._status = self._starts = 0
+        self._last_fault: Event | None = None
         bare.load(machine, image)
         if "tohost" in self.symbols:
             tohost = self.symbols["tohost"]
             machine.watch(Kind.STORE, self._on_exit, physical=tohost, value=range(1, 1 << 32))
         if _HALT in self.symbols:
             self.on_call(_HALT, lambda _entry: self.stop(Ending.PANIC))
+            machine.watch(Kind.TRAP, self._on_fault, number=range(Cause.USER_ECALL))
         machine.reset(image.entry)
         machine.watch(Kind.RETIRE, self._on_start, pc=image.entry, privileges=self.kernel_modes)
 
@@ -35,9 +46,23 @@ class BareGuest(Guest):
         if self._starts > 1 and self._can_be_reset:
             self.stop(Ending.RESET)
 
+    def _on_fault(self, trap: Event) -> None:
+        self._last_fault = trap
+
     def _on_exit(self, store: Event) -> None:
         self._status = store.value >> 1
         self.stop(Ending.EXITED)
+
+    def panic_message(self) -> str:
+        """Says why Zephyr has halted, which it does not say itself unless it keeps a log."""
+        reason, fault = self.machine.register(Register.A0), self._last_fault
+        said = [f"Zephyr halted after {_REASONS.get(reason, f'a fatal error of reason {reason}')}."]
+        if fault and reason in _FOLLOW_A_FAULT:
+            instruction, source = self.symbols.describe(fault.pc)
+            at = f" on {fault.address:#x}" * (fault.number in ACCESS_FAULTS)
+            said += [f"The last fault: {Cause(fault.number)}{at}, by `{instruction}` in {source}."]
+            said += [f"The thread's rights to key {fault.key} refused it."] * fault.key_refused
+        return " ".join([*said, "With CONFIG_LOG=y, Zephyr says more."])
 
     def memory_areas(self) -> list[Area]:
         segments = self._image.segments

@@ -16,6 +16,7 @@ from vexlab.sim.symbols import Symbols
 _COMPRESSED_FLAG = 0x1
 _FLOAT_ABI_FLAGS = 0x6
 _REBUILD = "Build it with -march=rv32ima -mabi=ilp32 -static."
+_NOT_ELF = f"Give the linker's own output, and no .bin or .hex made from it. {_REBUILD}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Executable:
                 if segment["p_memsz"]
             ]
         except ELFError as error:
-            raise LabError(f"{path} is not an ELF file ({error}).", _REBUILD) from error
+            raise LabError(f"{path} is not an ELF file ({error}).", _NOT_ELF) from error
 
     def _check(self) -> None:
         elf = self._elf

@@ -34,7 +34,7 @@ struct partition {
 };
 
 #define PERMISSIONS_IN(attributes) ((attributes) % (1u << VEXLAB_KEY_SHIFT))
-#define KEY_IN(attributes) (((attributes) >> VEXLAB_KEY_SHIFT) % MCU_KEYS)
+#define KEY_IN(attributes) ((attributes) >> VEXLAB_KEY_SHIFT)
 
 struct domain_record {
 	struct k_mem_domain *domain;

@@ -56,6 +56,9 @@ int sleep(void)
 
 int echo(void)
 {
+	/* As Zephyr's driver does, this starts late and drops what has come. */
+	for (volatile int turn = 0; turn < 20000; turn++)
+		REGISTER(UART_EV_PENDING) = 2;
 	wake_on(2);
 	REGISTER(UART_EV_ENABLE) = 2;
 	say("ready\n");
@@ -87,6 +90,26 @@ int reboot(void)
 	REGISTER(CTRL_RESET) = 1;
 	for (;;)
 		;
+}
+
+/* As Zephyr's is named and called. */
+__attribute__((noipa)) void arch_system_halt(unsigned int reason)
+{
+	for ((void)reason;;)
+		;
+}
+
+static void on_trap(void)
+{
+	arch_system_halt(0);
+}
+
+int crash(void)
+{
+	int word;
+
+	__asm__ volatile("csrw mtvec, %1; lw %0, 1(%1)" : "=r"(word) : "r"(on_trap));
+	return word;
 }
 
 void run(void)

@@ -25,9 +25,13 @@ extern "C" {
 /* A partition's attributes use only the three bits below this one. */
 #define VEXLAB_KEY_SHIFT 3
 
-/* Attributes such as K_MEM_PARTITION_P_RW_U_RW, with an allocated key. */
+#define VEXLAB_NO_SUCH_KEY 16
+
+/* Attributes such as K_MEM_PARTITION_P_RW_U_RW, with a key. Only an allocated one can be added. */
 #define VEXLAB_WITH_KEY(attributes, key)                                                           \
-	((k_mem_partition_attr_t){ (uint8_t)((attributes).pmp_attr | (key) << VEXLAB_KEY_SHIFT) })
+	((k_mem_partition_attr_t){                                                                 \
+		(uint8_t)((attributes).pmp_attr | MIN((unsigned int)(key), VEXLAB_NO_SUCH_KEY)     \
+							  << VEXLAB_KEY_SHIFT) })
 
 /* Add this to the rights of a grant, and the thread holds the key too. */
 #define VEXLAB_KEY_HOLD 4

@@ -140,6 +140,9 @@ ZTEST(keys, test_all_fifteen_keys_fit_in_the_attributes)
 	for (int key = 1; key < MCU_KEYS; key++)
 		zassert_equal(vexlab_key_alloc(0), key);
 	zassert_equal(vexlab_key_alloc(0), -ENOSPC);
+	zassert_equal(add_block(0, 0, 16), -EINVAL);
+	zassert_equal(add_block(0, 0, 33), -EINVAL);
+	zassert_equal(add_block(0, 0, -ENOSPC), -EINVAL);
 	zassert_ok(add_block(0, 0, 15));
 	zassert_equal(run_with(7, 0, store, 0), STORE_FAULT);
 	zassert_equal(run_with(15, 0, store, 0), NOT_KILLED);
