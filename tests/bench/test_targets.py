@@ -73,7 +73,12 @@ def test_ptrand_and_xmp(report_of):
 
 
 def test_ptrand_on_long_runs(report_of):
-    assert report_of("long-runs")["mean_percent"]["instructions"] <= 0.22
+    report = report_of("long-runs")
+    assert report["mean_percent"]["instructions"] <= 0.22
+    for baseline, difference in report["mean_against"].items():
+        # The interval is too wide to show the paper's 0.22% in cycles, but must allow it.
+        assert difference["extra_cycles_percent"]["low"] <= 0.22
+        assert cycles(report["mean_against"], baseline) <= 3
 
 
 def test_guesses_succeed_as_the_entropy_predicts(report_of):
