@@ -44,6 +44,12 @@ def test_ptstore(report_of):
     assert report["boot_cycles"] <= 12_000_000
 
 
+def test_redis(report_of):
+    request = report_of("redis")["request"]["against"]
+    assert cycles(request) <= 0.86
+    assert cycles(request, "compiled-out") <= 3
+
+
 def test_sealpk(report_of):
     report = report_of("sealpk")
     assert report["rights_switch"]["cycles"] <= 6
