@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.mutation.kernel_mutants import off_after_boot
+from tests.waiting.checkouts import RELEASE
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, firmware
 from vexlab.systems.linux.system import LINUX
-
-RELEASE = "52b178e"
 
 
 def pytest_addoption(parser):

@@ -39,5 +39,5 @@ def save(images: Sequence[BoardImage]) -> Path:
             (job.out / image.name).write_bytes(image.contents)
         (job.out / "boot.json").write_text(listing)
 
-    inputs = [listing, *(image.contents.hex() for image in images)]
+    inputs = [listing, *(image.contents for image in images)]
     return artifact("board-images", "Saving the images", inputs, build, quiet=True) / "boot.json"

@@ -17,7 +17,7 @@ SESSIONS_PER_THREAD, LOG_BYTES = _REQUESTS["SESSIONS_PER_THREAD"], _REQUESTS["LO
 
 
 class Technique(Enum):
-    """Why the callback that a session is about to run is not the one it should."""
+    """How a session came by the wrong callback, or a thread of Zephyr's by the wrong entries."""
 
     TAMPER = auto()
     INJECT = auto()

@@ -1,6 +1,5 @@
 """What the rules of the attacks on Zephyr's own objects look at."""
 
-from enum import Enum, auto
 from functools import cache
 
 from vexlab.build import bare_programs, c_types
@@ -12,19 +11,12 @@ from vexlab.sim.events import Event
 from vexlab.systems.mcu import recipes
 from vexlab.systems.mcu.base_scene import McuBaseScene
 from vexlab.systems.mcu.guest import McuGuest
+from vexlab.systems.mcu.scene import Technique
 from vexlab.systems.mcu.zephyr.tree import ATTACK_LIBRARY
 
 CONSTANTS = defines("exploits/lib/zephyr/briefing.h")
 # Eight addresses, and eight bytes of configuration.
 _ENTRY_BYTES = 8 * 4 + 8
-
-
-class Route(Enum):
-    """Why the attack's thread can reach more than its domain has."""
-
-    TAMPER = auto()
-    INJECT = auto()
-    REUSE = auto()
 
 
 @cache
@@ -56,18 +48,18 @@ class ZephyrScene(McuBaseScene):
             "operator_domain": self.operator_domain,
         }
 
-    def _route_through(self, domain: int) -> Route | None:
-        genuine = {self.own_domain: None, self.operator_domain: Route.REUSE}
-        return genuine.get(domain, Route.INJECT)
+    def _route_through(self, domain: int) -> Technique | None:
+        genuine = {self.own_domain: None, self.operator_domain: Technique.REUSE}
+        return genuine.get(domain, Technique.INJECT)
 
-    def route(self) -> Route | None:
+    def route(self) -> Technique | None:
         """Tells how the attack's thread has been led astray, as things stand now."""
         writers = (self.machine.writer(word) & ~3 for word in self.entries[::4])
         if self.symbols["bug_store"] in writers:
-            return Route.TAMPER
+            return Technique.TAMPER
         return self._route_through(self.machine.word(self.domain_pointer))
 
-    def on_redirect(self, step: str, route: Route) -> None:
+    def on_redirect(self, step: str, route: Technique) -> None:
         """Reports the step when the bug points the attack's thread at a domain of this kind."""
 
         def on_poke(store: Event) -> None:
@@ -76,7 +68,7 @@ class ZephyrScene(McuBaseScene):
 
         self.on_poke(on_poke, self.domain_pointer)
 
-    def goal_is_settings(self, step: str, route: Route) -> None:
+    def goal_is_settings(self, step: str, route: Technique) -> None:
         """Reports the step when U-mode gives the settings this run's value, by this route.
 
         By any other, that compromises the guest.
@@ -89,7 +81,7 @@ class ZephyrScene(McuBaseScene):
         self.guard("A word of the operator's settings", self.settings)
         self.on_users_write(on_write, self.settings)
 
-    def token_stops(self, route: Route) -> None:
+    def token_stops(self, route: Technique) -> None:
         def explain(pc: int) -> None:
             thread, domain = self.argument(0), self.argument(1)
             if self.route() is route and domain == self.machine.word(self.domain_pointer):
