@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from vexlab.base import prerequisites
+from vexlab.base import prebuilt, prerequisites
 from vexlab.base.errors import BootError, LabError, unknown_name
 from vexlab.base.user_files import write_user_file
 from vexlab.build.programs import MAX_PROGRAM_BYTES, CompileError
@@ -26,9 +26,13 @@ from vexlab.model.defense_folders import DEFAULT_SYSTEM
 from vexlab.model.defenses import NONE, DefenseList, Defenses
 from vexlab.model.explain import explain
 from vexlab.model.verdict import Compromise, Evidence, Outcome, Sighting, Step, Stop, Verdict
+from vexlab.sim import shown_sources
 from vexlab.sim.elf import Executable
 from vexlab.sim.guest import Ending, ProgramGuest, Result, bytes_of
 from vexlab.systems import registry
+
+if TYPE_CHECKING:
+    from vexlab.debug.replay.places import Listing
 
 __all__ = [
     "BootError",
@@ -96,6 +100,17 @@ def _program(
     return (
         image if isinstance(image, bytes) else Executable(Path(image), MAX_PROGRAM_BYTES).contents
     )
+
+
+def _listing(attack: Attack, defenses: Defenses, source: File | None) -> "Listing | None":
+    """Gives the source that a replay shows, unless that is a solution which may not be shown."""
+    from vexlab.debug.replay.places import Listing
+
+    path = attack.reference_source(defenses) if source is None else Path(source)
+    if source is None and (shown_sources.solution_at(str(path)) or prebuilt.index()):
+        return None
+    with_symbols = _program(attack, defenses, source, None, debug=True)
+    return Listing(path.name, path.read_text(encoding="utf-8-sig", errors="replace"), with_symbols)
 
 
 @contextmanager
@@ -168,7 +183,7 @@ def run_attack(
         if report:
             from vexlab.debug.report import Reporter
 
-            reporter = Reporter()
+            reporter = Reporter(None if image else _listing(attack, chosen, source))
         with ExitStack() as debugging:
             onlooker: Onlooker | None = reporter
             if gdb:
@@ -178,6 +193,12 @@ def run_attack(
                 onlooker = debugging.enter_context(DebuggedTrial(with_symbols))
             verdict = judge(program, seed, onlooker)
     if report and reporter:
+        from vexlab.debug.replay.pairing import counterpart
+
+        reporter.compare_with(
+            counterpart(attack, chosen, verdict),
+            lambda other, recorder: system.judge(attack, program, other, seed, recorder),
+        )
         write_user_file(Path(report), reporter.page(attack, verdict, verdict.against).encode())
     if waves:
         from vexlab.debug.waves import record

@@ -117,7 +117,7 @@ def test_gdb_interrupts_a_shell():
     ("attack", "defense", "function", "source", "walked"),
     [
         ("mcu-tamper", "ptstore", "service_request", "service.c", "There are no page tables"),
-        ("bounds-bypass", "ward", "sys_lab_lookup", "lab.c", "is physical 0x4"),
+        ("bounds-bypass", "ward", "sys_lab_lookup", "leaks.c", "is physical 0x4"),
     ],
 )
 def test_gdb_on_the_other_systems(cli, attack, defense, function, source, walked):

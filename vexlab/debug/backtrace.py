@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, islice
 from typing import Any
 
@@ -49,6 +49,7 @@ class Backtraces:
 
     def __init__(self, machine: Machine, program: Executable) -> None:
         self._machine, self._program = machine, program
+        self._rules_at = cache(self._find_rules)
 
     @cached_property
     def _symbols(self) -> Symbols:
@@ -68,10 +69,11 @@ class Backtraces:
         return [one for one in entries if isinstance(one, FDE) and one["initial_location"]]
 
     def _word(self, root: int, address: int) -> int | None:
-        physical = paging.translate(self._machine, root, address & -4)
+        # A machine with no page tables has no root.
+        physical = paging.translate(self._machine, root, address & -4) if root else address & -4
         return self._machine.word(physical) if physical and physical in self._machine.ram else None
 
-    def _holds(self, root: int, pc: int) -> bool:
+    def holds(self, root: int, pc: int) -> bool:
         """Tells whether the program's code is here, and not another's or none."""
         for segment in self._program.segments:
             if 0 <= (offset := (pc & -4) - segment.address) < len(segment.data):
@@ -79,16 +81,16 @@ class Backtraces:
                 return self._word(root, pc) in (in_file, None)
         return False
 
-    def _rules_at(self, pc: int) -> dict[Any, Any] | None:
+    def _find_rules(self, pc: int) -> dict[Any, Any] | None:
         for one in self._descriptions:
             if 0 <= pc - one["initial_location"] < one["address_range"]:
                 return [row for row in one.get_decoded().table if row["pc"] <= pc][-1] or None
         return None
 
-    def _calls(self, state: ThreadState) -> Iterator[int]:
+    def calls(self, state: ThreadState) -> Iterator[int]:
         """Gives the thread's pc, and then that of each call which it has yet to return from."""
         pc, registers, is_innermost = state.pc, dict(state.registers), True
-        while is_innermost or self._holds(state.root, pc):
+        while is_innermost or self.holds(state.root, pc):
             yield pc
             rules = self._rules_at(pc) or {}
             # Only the innermost function can have its return address still in the register.
@@ -102,8 +104,8 @@ class Backtraces:
             pc, is_innermost = registers[Register.RA] - 4, False
 
     def _places(self, state: ThreadState) -> Iterator[str]:
-        for pc, repeats in groupby(islice(self._calls(state), _MAX_CALLS)):
-            frames = self._symbols.frames(pc) if self._holds(state.root, pc) else [("??", "")]
+        for pc, repeats in groupby(islice(self.calls(state), _MAX_CALLS)):
+            frames = self._symbols.frames(pc) if self.holds(state.root, pc) else [("??", "")]
             times = ", again and again" if len(list(repeats)) > 1 else ""
             for function, line in frames:
                 name = f"the code at {pc:#x}" if function == "??" else f"{function}()"

@@ -1,13 +1,22 @@
-"""A run as one HTML page that needs nothing else: the memory map, the walks and a timeline."""
+"""A run as one HTML page that needs nothing else: a replay, the walks, memory and a timeline."""
 
+import base64
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
+from vexlab.base import progress
+from vexlab.base.errors import LabError, MachineError
 from vexlab.debug import walk
+from vexlab.debug.replay import pairing
+from vexlab.debug.replay.places import Listing
+from vexlab.debug.replay.recorder import Recorder
 from vexlab.judge.onlooker import Onlooker, Start
 from vexlab.model.attacks import Attack
+from vexlab.model.defenses import Defenses
 from vexlab.model.explain import headline
 from vexlab.model.riscv import Csr, Pte, page_of
 from vexlab.model.verdict import Verdict
@@ -17,6 +26,10 @@ from vexlab.sim.guest import Area
 from vexlab.sim.pmp import PmpRegion, pmp_regions
 
 MAX_SWITCHES = 200
+_SCRIPT = Path(__file__).parent / "replay/player.js"
+
+# Judges the same program again, against other defenses.
+Rerun = Callable[[Defenses, Onlooker], Verdict]
 
 
 @dataclass(frozen=True)
@@ -37,10 +50,12 @@ def rendered(template: str, **values: object) -> str:
     return templates.get_template(template).render(**values)
 
 
-class Reporter(Onlooker):
+class Reporter(Recorder):
     """Follows a trial, and then writes its page."""
 
-    def __init__(self) -> None:
+    def __init__(self, listing: Listing | None = None) -> None:
+        super().__init__(listing)
+        self._other_side: list[pairing.Side] = []
         self._walks: dict[str, walk.Walk] = {}
         # What each address that is walked is, in words.
         self._meanings: dict[int, str] = {}
@@ -50,14 +65,14 @@ class Reporter(Onlooker):
         self._regions: list[PmpRegion] = []
 
     def on_start(self, start: Start) -> None:
-        self._guest, self._machine = start.guest, start.guest.machine
-        self._start = start.first_cycle
-        self._machine.watch(Kind.CSR_WRITE, self._on_switch, number=Csr.SATP)
+        super().on_start(start)
+        self._machine.watch(Kind.CSR_WRITE, self._note_switch, number=Csr.SATP)
 
-    def _on_switch(self, write: Event) -> None:
+    def _note_switch(self, write: Event) -> None:
         if len(self._switches) < MAX_SWITCHES:
             text = f"satp names the root table at {paging.root_in(write.value):#x}"
-            self._switches.append(Moment(self._machine.cycles - self._start, "switch", text))
+            cycle = self._machine.cycles - self._start.first_cycle
+            self._switches.append(Moment(cycle, "switch", text))
 
     def _meaning(self, shown: walk.Walk) -> str:
         """Says what can be told of an address without the attack's rules."""
@@ -78,6 +93,7 @@ class Reporter(Onlooker):
         self._meanings.setdefault(virtual, self._meaning(shown))
 
     def on_focus(self, root: int, virtual: int) -> None:
+        super().on_focus(root, virtual)
         self._add_walk("Before the attack", root, virtual)
 
     def on_meaning(self, virtual: int, meaning: str) -> None:
@@ -104,6 +120,7 @@ class Reporter(Onlooker):
             self._add_walk("The address of that last event", root, virtual)
 
     def on_finished(self) -> None:
+        super().on_finished()
         if len(self._walks) == 1:
             self._walk_again("After it")
         if not self._regions:
@@ -124,9 +141,25 @@ class Reporter(Onlooker):
         moments.append(Moment(verdict.cycles, "end", evidence.ending))
         return sorted([*self._switches, *moments], key=lambda moment: moment.cycle)
 
+    def compare_with(self, other: Defenses | None, rerun: Rerun) -> None:
+        """Records the replay's other side. A report does without one that cannot be built here."""
+        if other is None:
+            return
+        recorder = Recorder(self.listing)
+        try:
+            self._other_side = [pairing.Side(other.as_given, rerun(other, recorder), recorder)]
+        except MachineError:
+            raise
+        except LabError as error:
+            progress.say(f"the replay has no run against {other.as_given}. {error.cause}")
+
     def page(self, attack: Attack, verdict: Verdict, defenses: str, marks: str = "") -> str:
+        script = _SCRIPT.read_text()
         return rendered(
             "report.html",
+            replay=pairing.for_the_page([pairing.Side(defenses, verdict, self), *self._other_side]),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             attack=attack,
             verdict=verdict,
             headline=headline(verdict),

@@ -5,14 +5,17 @@ that moment can be trusted.
 """
 
 from collections.abc import Callable
+from itertools import islice
 
 from vexlab.base.errors import unknown_name
-from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.onlooker import Finding, Onlooker
+from vexlab.judge.sketch import Sketch, Subjects
 from vexlab.judge.trial_record import Record
 from vexlab.model.riscv import ACCESS_FAULTS, Privilege, Register
 from vexlab.model.verdict import Compromise, Sighting, Step, Stop
 from vexlab.sim.events import Event, Kind
 from vexlab.sim.guest import Guest
+from vexlab.sim.pmp import pmp_regions
 
 _EVENT_NAMES = {Kind.STORE: "store", Kind.LOAD: "load", Kind.TRAP: "trap", Kind.RETIRE: "call"}
 
@@ -41,6 +44,16 @@ class BaseScene:
         """Has a report walk this address, and say that it is `meaning`."""
         self.onlooker.on_focus(root, virtual)
         self.onlooker.on_meaning(virtual, meaning)
+
+    def draw(self, sketch: Sketch, subjects: Subjects) -> None:
+        """Draws the memory that a replay should show."""
+        if subjects.focus:
+            sketch.walk(subjects.focus_root, subjects.focus)
+
+    def guard_of(self, physical: int) -> str:
+        """Says what keeps ordinary stores from this address, if anything does."""
+        holding = (one for one in pmp_regions(self.machine) if one.start <= physical < one.end)
+        return "secure region" if any(one.is_secure for one in islice(holding, 1)) else ""
 
     def wanted_value(self, briefed: int) -> int:
         """Applies the course's variation to this run's value.
@@ -87,6 +100,10 @@ class BaseScene:
         if not step.reached:
             step.reached = True
             step.seen = self._sighting(event, event.value)
+            where = (event.pc, event.address, event.physical)
+            self.onlooker.on_finding(
+                Finding("goal" if is_goal else "step", step.description, *where)
+            )
         if is_goal:
             self._note_compromise(event, self.record.attack.goal)
             self.onlooker.on_decided(event.address)
@@ -105,6 +122,9 @@ class BaseScene:
             self._reach(self.evidence.steps[-1], event)
         elif self.evidence.compromise is None:
             self._note_compromise(event, effect)
+            self.onlooker.on_finding(
+                Finding("step", effect, event.pc, event.address, event.physical)
+            )
             self.onlooker.on_decided(event.address)
 
     def harmed(self, harm: str) -> None:
@@ -153,6 +173,7 @@ class BaseScene:
         elif self.evidence.stop is None and defense in self.defenses:
             if self.evidence.compromise is None:
                 self.onlooker.on_decided(virtual)
+            self.onlooker.on_finding(Finding("stop", f"{defense}: {check}", pc, virtual, physical))
             instruction, source = described or self.symbols.describe(pc)
             self.evidence.stop = Stop(
                 defense, event, self.cycle, pc, instruction, source, virtual, physical, check

@@ -2,8 +2,23 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from vexlab.sim.guest import Guest
+
+if TYPE_CHECKING:
+    from vexlab.judge.base_scene import BaseScene
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the judge has just seen."""
+
+    kind: Literal["step", "goal", "stop"]
+    text: str
+    pc: int
+    virtual: int
+    physical: int
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,12 @@ class Onlooker:
 
     def on_start(self, start: Start) -> None:
         """Is called before the attacker's first instruction."""
+
+    def on_scene(self, scene: "BaseScene") -> None:
+        """Is called once the guest is armed, before any rule has set a watch."""
+
+    def on_finding(self, finding: Finding) -> None:
+        """Is called for each step, for the goal's effect, and for the stopping event."""
 
     def on_focus(self, root: int, virtual: int) -> None:
         """Learns which address the attack is about. A later call replaces an earlier one."""
@@ -48,6 +69,14 @@ class Onlookers(Onlooker):
     def on_start(self, start: Start) -> None:
         for one in self._all:
             one.on_start(start)
+
+    def on_scene(self, scene: "BaseScene") -> None:
+        for one in self._all:
+            one.on_scene(scene)
+
+    def on_finding(self, finding: Finding) -> None:
+        for one in self._all:
+            one.on_finding(finding)
 
     def on_focus(self, root: int, virtual: int) -> None:
         for one in self._all:

@@ -66,6 +66,7 @@ class Trial(ABC, Generic[SystemsGuest]):
             onlooker.on_start(Start(guest, self.first_cycle, *self._debugged_programs()))
             if result.ending is Ending.STOPPED:
                 scene = self._scene(record, guest, onlooker)
+                onlooker.on_scene(scene)
                 for watch in rules:
                     watch(scene)
                 own_stops.watch(scene)

@@ -38,6 +38,7 @@ ACCESS_FAULTS = (Cause.FETCH_ACCESS_FAULT, Cause.LOAD_ACCESS_FAULT, Cause.STORE_
 
 
 class Csr(IntEnum):
+    SSTATUS = 0x100
     STVEC = 0x105
     SSCRATCH = 0x140
     SEPC = 0x141

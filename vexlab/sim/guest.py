@@ -80,6 +80,7 @@ class Guest(ABC):
     """Use it in a `with` statement, which frees the machine."""
 
     has_page_tables: ClassVar[bool] = True
+    has_transient_window: ClassVar[bool] = False
     # A function of the kernel's counts as called only in one of these modes.
     kernel_modes: ClassVar[Sequence[Privilege]] = tuple(Privilege)
     # The traps that are worth a look in a run that went wrong.

@@ -89,6 +89,9 @@ class Symbols:
     def __contains__(self, name: str) -> bool:
         return name in self._symbols
 
+    def starting_with(self, prefix: str) -> list[str]:
+        return sorted(name for name in self._symbols if name.startswith(prefix))
+
     def require_unique(self, names: Collection[str]) -> None:
         """Refuses a name that several static symbols have, and no global one."""
         with _opened(self._source) as file:
@@ -189,8 +192,16 @@ class Symbols:
 
     def frames(self, pc: int) -> list[tuple[str, str]]:
         """Lists the function and line at `pc`, and then those that it was inlined into."""
-        said = self._binutils("addr2line", "-fi", hex(pc), "--exe").splitlines()
-        return list(zip(said[::2], map(self._line, said[1::2]), strict=True))
+        return self.frames_of([pc])[pc]
+
+    def frames_of(self, pcs: Collection[int]) -> dict[int, list[tuple[str, str]]]:
+        """Does the same for many addresses, and reads the debug information only once."""
+        said = self._binutils("addr2line", "-afi", *map(hex, pcs), "--exe") if pcs else ""
+        answers = (part.splitlines() for part in re.split(r"^0x\w+\n", said, flags=re.M)[1:])
+        return {
+            pc: list(zip(lines[::2], map(self._line, lines[1::2]), strict=False))
+            for pc, lines in zip(pcs, answers, strict=False)
+        }
 
     def describe(self, pc: int) -> tuple[str, str]:
         """Gives the instruction at `pc`, and its function and source line."""

@@ -11,6 +11,7 @@ from vexlab.base.errors import LabError
 from vexlab.judge.base_scene import BaseScene
 from vexlab.judge.guarded_memory import GuardedMemory, word_after
 from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.sketch import Sketch, Subjects
 from vexlab.judge.trial_record import Record
 from vexlab.model.riscv import PAGE_SIZE, Privilege, page_of
 from vexlab.sim import paging
@@ -19,6 +20,7 @@ from vexlab.sim.machine import ANY, Callback, Span
 from vexlab.sim.symbols import Symbols
 from vexlab.systems.linux.guest import LinuxGuest, shared_types
 from vexlab.systems.linux.host_programs import HostProgram
+from vexlab.systems.linux.sketching import TaskSketcher
 
 _USER = [Privilege.USER]
 
@@ -43,7 +45,7 @@ class LinuxScene(BaseScene):
         self, record: Record, guest: LinuxGuest, host: HostProgram | None, onlooker: Onlooker
     ) -> None:
         super().__init__(record, guest, onlooker)
-        self._host = host
+        self._host, self._sketcher = host, TaskSketcher(guest)
         self.driver_load, self.driver_store = map(self.symbols.extent, self.bug_functions)
 
         layout = shared_types().structs["lab_challenge"]
@@ -74,6 +76,16 @@ class LinuxScene(BaseScene):
             )
         else:
             self.focus_on(self.kernel_root, self.challenge.target, "the target, a read-only word")
+
+    def draw(self, sketch: Sketch, subjects: Subjects) -> None:
+        victim = self.challenge.victim_task
+        self._sketcher.draw(sketch, subjects, victim, self.victim_root if victim else 0)
+
+    def guard_of(self, physical: int) -> str:
+        linear = physical - self.physical(0)
+        if any(paging.is_in_domain(one.value) for one in self.walk(self.kernel_root, linear)):
+            return "in a domain"
+        return super().guard_of(physical)
 
     # The program that the attack runs under, if its manifest names one.
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from vexlab.judge.onlooker import Onlooker
+from vexlab.judge.sketch import HELD, OWNER, PAGE, Sketch, Subjects
 from vexlab.judge.trial_record import Record
 from vexlab.model.c_constants import defines
 from vexlab.model.riscv import Cause
@@ -14,6 +15,9 @@ from vexlab.systems.mcu.guest import McuGuest
 
 _REQUESTS = defines("firmware/mcu/guest/requests.h")
 SESSIONS_PER_THREAD, LOG_BYTES = _REQUESTS["SESSIONS_PER_THREAD"], _REQUESTS["LOG_BYTES"]
+
+# A session's two pointers: the offset of each, its name, and the first words of what it leads to.
+_HANDLE = ((0, "table", ("[0]", "[1]")), (4, "token", ("owner", "table")))
 
 
 class Technique(Enum):
@@ -63,6 +67,27 @@ class McuScene(McuBaseScene):
         self.on_entry("mcu_call", self._on_call)
         machine.watch(Kind.TRAP, self._on_request, number=Cause.USER_ECALL)
         self.withhold_briefing("briefing_word")
+
+    def draw(self, sketch: Sketch, subjects: Subjects) -> None:
+        sessions = {self.operator_session: "operator's session"}
+        sessions |= dict.fromkeys(self.visitor_sessions, "visitor's session")
+        for session, title in sessions.items():
+            if not sketch.read(session):
+                continue
+            box = sketch.box(OWNER, session, title)
+            # The operator's token plays no part in any attack.
+            for offset, name, labels in _HANDLE[: 1 if session == self.operator_session else 2]:
+                pointer = sketch.word(box, name, session + offset)
+                if sketch.is_memory(place := sketch.read(pointer.physical)):
+                    held = sketch.box(HELD, place, name, pointer)
+                    for index, label in enumerate(labels):
+                        sketch.word(held, label, place + 4 * index, self._named)
+        sketch.word(sketch.box(PAGE, self.speed, "motor"), "speed", self.speed)
+        sketch.word(sketch.box(PAGE, self.log.start, "operator's log"), "+0x0", self.log.start)
+
+    def _named(self, address: int) -> str:
+        is_code = address in self.callbacks.values() and self.symbols.function_at(address)
+        return f"{is_code}()" if is_code else hex(address)
 
     def is_session(self, address: int) -> bool:
         return address == self.operator_session or address in self.visitor_sessions

@@ -99,6 +99,11 @@ class WardScene(BaseScene):
 
         self.guest.on_call("lab_answered", on_answer)
 
+    def right_half_bytes(self) -> int:
+        """Counts the half bytes that are right in the last answer."""
+        answer = self._read("lab_answer", SECRET_BYTES).hex()
+        return sum(ours == theirs for ours, theirs in zip(self._wanted.hex(), answer, strict=True))
+
     def stopped(self, event: str, pc: int, virtual: int, check: str, in_user: bool = False) -> None:
         """Records a stopping event of whichever defense is on. It has no physical address."""
         described = ("a load", "the attacker's program") if in_user else None
