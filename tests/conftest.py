@@ -1,12 +1,17 @@
 """Fixtures besides those of vexlab's own pytest plugin, which has the guests and `run_attack`."""
 
+import json
+import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.mutation.kernel_mutants import off_after_boot
+from tests.terminals import PATIENCE_SECONDS
 from tests.waiting.checkouts import RELEASE
 from vexlab.model.defenses import Defenses
 from vexlab.systems.linux import boot, firmware
@@ -81,3 +86,53 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def scheduler(tmp_path):
+    """Starts a cluster as its users do, in processes that share nothing with the grader's."""
+    described = tmp_path / "scheduler.json"
+    options = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    with ExitStack() as processes:
+        for role, more in (("scheduler", ("--port", "0")), ("worker", ("--no-nanny",))):
+            command = [sys.executable, "-m", "dask", role, *options, *more]
+            command += ["--scheduler-file", described]
+            process = processes.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+            )
+            processes.callback(process.kill)
+            ready = "Scheduler at" if role == "scheduler" else "Registered to"
+            assert any(ready in line for line in process.stderr)
+        yield json.loads(described.read_text())["address"]
+
+
+# Playwright holds this thread's event loop for as long as it runs, and Dask needs that too.
+@pytest.fixture(scope="module")
+def chromium():
+    """The machine's own, with no way to look a name up."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a page on a small laptop. A script's error or a load from elsewhere fails the test."""
+    faults = []
+    with ExitStack() as contexts:
+
+        def opened(address, **options):
+            context = chromium.new_context(viewport={"width": 1280, "height": 680}, **options)
+            page, home = contexts.enter_context(context).new_page(), urlsplit(address).netloc
+            page.set_default_timeout(1000 * PATIENCE_SECONDS)
+            page.on("pageerror", faults.append)
+            page.on(
+                "request", lambda one: urlsplit(one.url).netloc == home or faults.append(one.url)
+            )
+            page.goto(address)
+            return page
+
+        yield opened
+    assert not faults

@@ -63,7 +63,7 @@ class LandingPadPlugin extends Plugin[VexRiscv] {
     val retiring = CombInit(writeBack.arbitration.isFiring)
     retiring clearWhen (csr.uncounted) // check: transient-jump-expects-no-pad
     expected clearWhen (decode.arbitration.isFiring)
-    fault.valid := False
+    fault.valid.allowOverride() := False // The rules may also give it one whole value.
     val next = decode.input(INSTRUCTION)
     // task: pads
     when(retiring && last === JALR && last(rs1Range) =/= 1 && last(rs1Range) =/= 5 && last(rs1Range) =/= LabelRegister) {

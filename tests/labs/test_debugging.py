@@ -198,6 +198,7 @@ VALID = "pipeline.decode.arbitration.isValid"
 TYPE_ERRORS = "scala-equality if-on-a-signal scala-assignment scala-boolean bits-or-number"
 # Each of these costs a run of the Scala compiler.
 OTHER_SLIPS = {
+    "scala-boolean": "val b = Bool(); if (pipeline == null) b := true",
     "else-after-when": "val b = False\nwhen(b) { }\nelse { }",
     "other-operator": "val b = U(1) =!= U(2)",
     "latch": f"val b = Bool(); when({VALID}) {{ b := True }}",

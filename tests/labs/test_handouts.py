@@ -22,7 +22,7 @@ EACH_LAB = pytest.mark.parametrize("lab", catalog.all_labs().values(), ids=lambd
 
 def by_cost(lab):
     """Each case of a kernel task is a run under Linux, and test_tasks.py has run them already."""
-    is_slow = any(task.kind == "kernel" for task in lab.tasks)
+    is_slow = any(task.kind.startswith("kernel") for task in lab.tasks)
     return pytest.param(lab, id=lab.name, marks=[pytest.mark.full] * is_slow)
 
 

@@ -18,7 +18,7 @@ EACH_TASK = [pytest.param(task, id=f"{lab.name}-{task.name}") for lab, task in F
 
 def by_cost(lab, task):
     """A flawed kernel or core costs a build and a boot. One of each kind stands for the rest."""
-    is_slow = task.flawed and task.flawed.kind in ("core", "kernel")
+    is_slow = task.flawed and task.flawed.kind in ("core", "kernel", "kernel-addition")
     for number, one in enumerate(task.one_of_each_design(), start=1):
         stands_in = number == 1 and lab.name in ("tampering", "credentials")
         marks = [pytest.mark.full] * bool(is_slow and not stands_in)

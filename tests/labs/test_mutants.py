@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from tests.labs.work import TASKS, edited
+from tests.labs.work import DESIGN, TASKS, edited
 from vexlab.labs import catalog, mutants
 from vexlab.labs.checking import check_task
 from vexlab.labs.mutation import mutants_of
 
-DEFENSES = [(lab, task) for lab, task in TASKS if mutants.applies_to(task)]
+DEFENSES = [(lab, task) for lab, task in TASKS + DESIGN if mutants.applies_to(task)]
 EACH_DEFENSE = pytest.mark.parametrize(
-    "task", [pytest.param(t, id=lab.name) for lab, t in DEFENSES]
+    "task", [pytest.param(t, id=f"{lab.name}-{t.name}") for lab, t in DEFENSES]
 )
 
 C = """int outside(int a) { return a < 1; }
@@ -55,7 +55,7 @@ def test_the_variants_fit_the_solution(task):
 @pytest.mark.parametrize(
     ("task", "mutant"),
     [
-        pytest.param(task, mutant, id=f"{lab.name}-{number}")
+        pytest.param(task, mutant, id=f"{lab.name}-{task.name}-{number}")
         for lab, task in DEFENSES
         for number, mutant in enumerate(mutants.of(task))
     ],

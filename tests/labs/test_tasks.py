@@ -46,10 +46,11 @@ def test_every_mistake_can_still_be_made():
 
 @pytest.mark.parametrize("lab", list(catalog.all_labs().values())[1:], ids=lambda lab: lab.name)
 def test_the_lab_has_all_its_parts(lab):
-    attack, defense = lab.tasks
-    assert len(attack.judged_attack().steps) >= 3
-    assert {case.group for case in cases_of(defense).values()} == {"allowed", "denied", "boundary"}
-    assert len(attack.mistakes) + len(defense.mistakes) >= 5
-    assert min(len(attack.hints), len(defense.hints)) >= 3
+    *attacks, defense = lab.tasks
+    for attack in (task.judged_attack() for task in attacks):
+        assert len(attack.steps) >= 3 or attack.techniques
+    assert {case.group for case in cases_of(defense).values()} >= {"allowed", "denied", "boundary"}
+    assert sum(len(task.mistakes) for task in lab.tasks) >= 5
+    assert min(len(task.hints) for task in lab.tasks) >= 3
     assert all(catalog.find(name).number < lab.number for name in lab.prerequisites)
     assert (lab.folder / "notes.md").read_text().count("\n1. ") == len(lab.tasks)

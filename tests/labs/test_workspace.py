@@ -61,7 +61,7 @@ def test_a_corrected_lab_never_overwrites_work(folder, monkeypatch):
     assert (folder / "README.md").exists()
 
     for correction in ("corrected", "corrected again"):
-        monkeypatch.setattr(workspace, "starter", lambda _task, text=correction: text)
+        monkeypatch.setattr(workspace, "starter", lambda *_, text=correction: text)
         fates = dict(Workspace.at(folder, LAB).hand_out())
         assert (fates["runtime.c"], (folder / "runtime.c").read_text()) == ("updated", correction)
         assert (folder / fates["attack.c"].split()[-1]).read_text() == correction

@@ -5,12 +5,9 @@ import pytest
 from vexlab.labs import catalog
 
 TASKS = [(lab, task) for lab in catalog.all_labs().values() for task in lab.tasks]
-FURTHER = [
-    (lab, task)
-    for lab in catalog.all_labs().values()
-    for task in lab.all_tasks
-    if task.level != "guided"
-]
+_ALL = [(lab, task) for lab in catalog.all_labs().values() for task in lab.all_tasks]
+FURTHER = [(lab, task) for lab, task in _ALL if task.designs]
+DESIGN = [(lab, task) for lab, task in _ALL if task.level == "design"]
 
 
 def edited(task, edit):
@@ -23,4 +20,4 @@ def edited(task, edit):
 
 def marks_for(task):
     """Each change to the core or the kernel costs a build and a boot."""
-    return [pytest.mark.full] if task.kind in ("core", "kernel") else []
+    return [pytest.mark.full] if task.kind in ("core", "kernel", "kernel-addition") else []

@@ -35,6 +35,19 @@ def histogram(values: Sequence[float], top: int, across: str, up: str) -> str:
     return as_svg(axes)
 
 
+def histograms(series: Mapping[str, Sequence[int]], across: str, up: str) -> str:
+    """Draws several sets of whole numbers over one another."""
+    axes = new_axes(3.2)
+    low, high = min(map(min, series.values())), max(map(max, series.values()))
+    width = (high - low) // 120 + 1
+    edges = [edge - 0.5 for edge in range(low, high + width + 1, width)]
+    drawn = [axes.hist(values, bins=edges, alpha=0.7)[2][0] for values in series.values()]
+    # A dollar sign would begin a formula.
+    axes.legend(drawn, [label.replace("$", r"\$") for label in series], frameon=False)
+    axes.set(xlabel=across, ylabel=up)
+    return as_svg(axes)
+
+
 def bars(percents: Mapping[str, float], across: str) -> str:
     axes = new_axes(0.8 + 0.26 * len(percents))
     drawn = axes.barh(list(percents), list(percents.values()), color=BLUE)

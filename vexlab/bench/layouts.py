@@ -72,7 +72,7 @@ def kernel_in(layout: int, kernel: Path) -> Path:
 
 
 def ward_kernel_in(layout: int) -> Path:
-    objects = {path.name: path for path in [*ward.common_objects(), ward.reference_keyring()]}
+    objects = ward.objects()
     return ward.link(
         [objects[name] for name in (_shuffled(objects, layout) if layout else objects)]
     )

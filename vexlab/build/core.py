@@ -16,6 +16,8 @@ from vexlab.build.cache import Job, Tool, apply_patches, artifact, digest, files
 from vexlab.model.defense_folders import DefenseFolder
 
 CORES = SOURCES / "cores"
+# A server compiles in a tree that has these in place of the solved plugins' sources.
+SHIPPED_CLASSES = "plugin-classes"
 VEXRISCV = Path(pythondata_cpu_vexriscv.data_location) / "ext/VexRiscv"
 
 # Upstream's demos and test benches need libraries that the core does not.
@@ -89,6 +91,8 @@ def _plugin_classes(
 
 
 def _own_classes(upstream: Path) -> Path:
+    if (shipped := SOURCES / prebuilt.PREBUILT / SHIPPED_CLASSES).is_dir():
+        return shipped
     # A bundle has starters in place of some plugins, and those leave values unused.
     return _plugin_classes(upstream, CORES / "src", prebuilt.index() is None, ())
 
@@ -177,6 +181,6 @@ def reference(profile: str = "linux", added: Sequence[DefenseFolder] = ()) -> Pa
     return prebuilt.reference(f"core-{profile}.v", lambda: verilog(profile=profile))
 
 
-def require_toolchain() -> None:
-    """Builds what compiling a plugin needs, so that any later failure is that plugin's."""
-    _own_classes(_vexriscv_classes(CORES / "patches"))
+def require_toolchain() -> Path:
+    """Builds our own plugins' classes, so that any later failure is an edited plugin's."""
+    return _own_classes(_vexriscv_classes(CORES / "patches"))

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +10,10 @@ from vexlab import api
 from vexlab.base import layout, progress
 from vexlab.base.errors import LabError, unknown_name
 from vexlab.base.user_files import require_writable
-from vexlab.labs import checking, defense_task, feedback, one_case, own_work
+from vexlab.labs import checking, defense_task, feedback, one_case, own_work, standings
 from vexlab.labs.one_case import Looks
 from vexlab.labs.results import Item, LabResult, TaskResult
 from vexlab.labs.workspace import Workspace
-from vexlab.model.lab import Lab
 from vexlab.model.task import Task
 
 
@@ -24,13 +24,18 @@ def chosen_tasks(options: Namespace) -> tuple[Workspace, list[Task]]:
     return workspace, [workspace.lab.task(options.task)] if options.task else workspace.lab.tasks
 
 
-def checked(lab: Lab, work: dict[str, str]) -> LabResult:
+def checked(workspace: Workspace, work: dict[str, str]) -> LabResult:
     """Checks the work, and shows each case as it ends. The report then has them in order."""
 
     def show(case: Item) -> None:
         progress.say(feedback.case_as_text(case, layout.prose_columns()))
 
-    return checking.check(lab, work, on_case=show)
+    result = checking.check(workspace.lab, work, on_case=show)
+    # A check must also work in a folder that can only be read.
+    with suppress(LabError):
+        for one in result.tasks:
+            standings.record(workspace.folder, work[one.task], one)
+    return result
 
 
 def _show(result: LabResult, options: Namespace) -> None:
@@ -61,7 +66,7 @@ def _task_of(case: str | None, tasks: list[Task]) -> Task:
 
 def _check_attack(workspace: Workspace, task: Task, looks: Looks, options: Namespace) -> TaskResult:
     """Looks into the first practice seed that the attack misses, or else the first."""
-    whole = checked(workspace.lab, {task.name: workspace.work_on(task)})
+    whole = checked(workspace, {task.name: workspace.work_on(task)})
     _show(whole, options)
     verdicts = whole.tasks[0].verdicts
     if looks and verdicts:
@@ -104,7 +109,7 @@ def check_command(options: Namespace) -> int:
     if options.case or looks:
         is_complete = _check_one(workspace, tasks, looks, options)
     else:
-        result = checked(workspace.lab, {task.name: workspace.work_on(task) for task in tasks})
+        result = checked(workspace, {task.name: workspace.work_on(task) for task in tasks})
         _show(result, options)
         is_complete = result.score >= result.points
     return int(options.require_full_marks and not is_complete)

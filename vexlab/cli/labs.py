@@ -10,9 +10,11 @@ from pathlib import Path
 from vexlab.base import layout, progress
 from vexlab.base.errors import LabError, MachineError
 from vexlab.base.tables import table
-from vexlab.base.user_files import read_user_file, write_user_file
+from vexlab.base.user_files import write_user_file
 from vexlab.base.user_text import decoded
+from vexlab.build import web_parts
 from vexlab.cli.lab_checks import add_check_options, check_command, checked, chosen_tasks
+from vexlab.cli.lab_plots import plot_command
 from vexlab.cli.options import Commands
 from vexlab.labs import (
     answers,
@@ -25,7 +27,7 @@ from vexlab.labs import (
     own_work,
     submission,
 )
-from vexlab.labs.workspace import ALL_LEVELS, ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
+from vexlab.labs.workspace import ALL_LEVELS, ANSWERS_FILE, Workspace, as_text
 from vexlab.model.lab import Lab
 from vexlab.model.levels import FIRST, LEVELS
 from vexlab.model.task import Task
@@ -37,6 +39,7 @@ _SUMMARIES = {
     "start": "make a lab's workspace, or bring it up to date",
     "check": "run the grader's steps on the practice seeds",
     "watch": "check each file whenever it is saved",
+    "plot": "draw a histogram of the numbers that an attack prints",
     "hint": "show one more hint for a task",
     "submit": "write the archive to hand in, and check it",
     "prepare": "build everything that any lab needs",
@@ -78,7 +81,7 @@ def _start(options: Namespace) -> int:
     lab = catalog.find(options.lab)
     folder = options.folder or Path(lab.name)
     workspace = Workspace.at(folder, lab)
-    was_open = workspace.lab.levels if options.level else {}
+    was_open = workspace.lab.levels if options.level and workspace.state.handed_out else {}
     workspace.open([name for names in options.level for name in names], options.student)
     print(table(("file", ""), list(workspace.hand_out())))
     new = [task for task in workspace.lab.tasks if task.level not in was_open]
@@ -107,7 +110,7 @@ def _watch(options: Namespace) -> int:
                 continue  # Some editors take a file away for a moment as they save it.
             if work and work != seen[task.name]:
                 seen[task.name] = work
-                (result,) = checked(workspace.lab, {task.name: work}).tasks
+                (result,) = checked(workspace, {task.name: work}).tasks
                 print(feedback.task_as_text(result, layout.prose_columns()), flush=True)
 
 
@@ -117,10 +120,8 @@ def _hint(options: Namespace) -> int:
         names = ", ".join(task.name for task in workspace.lab.tasks)
         raise LabError("Hints are for one task.", f"Name one of these: {names}.")
     task = workspace.lab.task(options.task)
-    shown = min(workspace.state.hints_shown.get(task.name, 0) + 1, len(task.hints))
-    workspace.state.hints_shown[task.name] = shown
-    for number, text in enumerate(task.hints[:shown], start=1):
-        hint = f"Hint {number} of {len(task.hints)}: {' '.join(text.split())}"
+    for number, text in enumerate(workspace.hints(task, one_more=True), start=1):
+        hint = f"Hint {number} of {len(task.hints)}: {text}"
         print(layout.paragraph(hint, layout.prose_columns()))
     workspace.save()
     return 0
@@ -130,10 +131,7 @@ def _submit(options: Namespace) -> int:
     workspace = Workspace.around(options.workspace)
     own_work.hide_solutions(workspace.folder)
     workspace.add_missing_cases()
-    lab = workspace.lab
-    files = {task.file: workspace.saved(task) for task in lab.tasks}
-    if (workspace.folder / ANSWERS_FILE).exists():
-        files[ANSWERS_FILE] = read_user_file(workspace.folder / ANSWERS_FILE, MAX_FILE_BYTES)
+    lab, files = workspace.lab, workspace.files_to_hand_in()
     archive = options.output or workspace.folder / f"{lab.name}.zip"
     if archive.suffix.lower() != ".zip":
         raise LabError(f"A submission is a zip archive, and {archive} is not.", "End it in .zip.")
@@ -144,7 +142,7 @@ def _submit(options: Namespace) -> int:
     # What is checked is what is on the disk, as a grader will find it.
     packed = archive.read_bytes()
     handed_in = submission.unpack(packed).files
-    result = checked(lab, {task.name: as_text(handed_in[task.file]) for task in lab.tasks})
+    result = checked(workspace, {task.name: as_text(handed_in[task.file]) for task in lab.tasks})
     print(feedback.as_text(result, layout.prose_columns()))
     print(f"\nHand in {archive}. It holds:")
     for name, contents in handed_in.items():
@@ -160,6 +158,7 @@ def _submit(options: Namespace) -> int:
 
 def _prepare(_options: Namespace) -> int:
     checking.prepare(list(catalog.all_labs().values()))
+    web_parts.folder()
     progress.say("every lab now works offline")
     return 0
 
@@ -220,6 +219,8 @@ def add_commands(commands: Commands) -> None:
     check = add("check", check_command, "--json")
     add_check_options(check)
     watch = add("watch", _watch)
+    plot = add("plot", plot_command)
+    plot.add_argument("--output", type=Path, metavar="FILE.svg", help="also draw it in this file")
     hint = add("hint", _hint)
     submit = add("submit", _submit)
     submit.add_argument("--output", type=Path, metavar="FILE.zip", help="default: LAB.zip there")
@@ -236,9 +237,9 @@ def add_commands(commands: Commands) -> None:
         help="also try each defense's other right answers, and small wrong changes to its solution",
     )
 
-    for command in (check, watch, hint, verify):
+    for command in (check, watch, plot, hint, verify):
         command.add_argument("task", nargs="?", metavar="TASK")
-    for command in (check, watch, hint, submit):
+    for command in (check, watch, plot, hint, submit):
         command.add_argument(
             "--workspace", type=Path, default=Path(), metavar="FOLDER", help="default: this one"
         )

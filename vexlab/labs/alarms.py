@@ -6,8 +6,14 @@ from vexlab.model.c_constants import defines
 from vexlab.model.riscv import Privilege
 from vexlab.sim.events import Event, Kind
 from vexlab.sim.guest import Guest
+from vexlab.sim.machine import Callback
 
 _DAMAGE_MARK = defines("exploits/lib/damage.h")["DAMAGE_MARK"]
+
+
+def on_damage(guest: Guest, callback: Callback) -> None:
+    """Calls back at each damage_done() of "damage.h"."""
+    guest.machine.watch(Kind.STORE, callback, value=_DAMAGE_MARK, privileges=[Privilege.USER])
 
 
 class AlarmWatch(Onlooker):
@@ -22,8 +28,7 @@ class AlarmWatch(Onlooker):
 
     def follow(self, guest: Guest) -> None:
         guest.on_call(self._alarm, self._on_alarm)
-        user = [Privilege.USER]
-        guest.machine.watch(Kind.STORE, self._on_damage, value=_DAMAGE_MARK, privileges=user)
+        on_damage(guest, self._on_damage)
 
     def _on_alarm(self, _entry: Event) -> None:
         self._was_raised = True

@@ -66,10 +66,13 @@ def check(task: Task, program: bytes, seeds: Sequence[int], previews: bool) -> T
     if task.variation and first is result.items[-1]:
         result.remarks += [
             "This course varies the goal, so the briefing's value is not the one that counts.",
-            "Check first that you use the formula in the last section of README.md.",
+            f"Check first that you use the formula for {task.file} at the end of the handout.",
         ]
     if len(missed) < len(verdicts):
-        result.look_at = "It works on only some seeds. Take each address and value from the run."
+        result.look_at = (
+            "It works on only some seeds. Take each address and value from the run, and leave a "
+            "margin in anything that you time."
+        )
     elif task.level != FIRST:
         command = f"vexlab lab check {task.name}"
         result.look_at = f"Look into the run with `{command} --report run.html`, or with --gdb."

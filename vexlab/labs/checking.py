@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vexlab.base.errors import MachineError
 from vexlab.base.parallel import on_every_core
-from vexlab.build import downloads, programs
+from vexlab.build import downloads, programs, web_parts
 from vexlab.labs import attack_task, defense_task, kinds
 from vexlab.labs.results import LabResult, OnCase, TaskResult, unshown
 from vexlab.labs.starters import starter
@@ -125,3 +125,4 @@ def prepare(labs: Sequence[Lab]) -> None:
                 pass
     # Each form of the shadow stack has a C library of its own, which is built when first used.
     downloads.source_tree(downloads.MUSL)
+    web_parts.folder()

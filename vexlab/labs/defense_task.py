@@ -17,6 +17,8 @@ from vexlab.model.task import Task
 from vexlab.systems.tasks import WorkBuild
 
 SHARES = {"allowed": 0.3, "denied": 0.4, "boundary": 0.3, "answer": 1.0}
+# In a task that has a budget, the other groups share the rest.
+BUDGET_SHARE = 0.4
 NO_BOOT = "The system no longer boots"
 CONSOLE_LINES = 6
 
@@ -46,7 +48,7 @@ def try_case(name: str, case: Case, rig: Rig) -> Item:
         return failed(NO_BOOT)
     except DesignError as error:
         return failed(printable(error.cause))
-    return Item(name, case.group, case.description, True)
+    return Item(name, case.group, case.description, True, rig.measured)
 
 
 def _hardest_first(task: Task) -> list[tuple[str, Case]]:
@@ -112,7 +114,14 @@ def _score(task: Task, result: TaskResult) -> None:
         if not any(groups.get(group, [True])):
             result.remarks.append(f"A check that {fault} earns nothing.")
             return
+    met = groups.pop("budget", None)
     share = sum(SHARES[group] * sum(passes) / len(passes) for group, passes in groups.items())
+    if met:
+        share *= 1 - BUDGET_SHARE
+        if all(map(all, groups.values())):
+            share += BUDGET_SHARE * sum(met) / len(met)
+        elif any(met):
+            result.remarks.append("The budget earns nothing until every other case passes.")
     result.score = round(task.points * share, 2)
 
 

@@ -32,7 +32,7 @@ def compile_file(task: Task, source: Path, debug: bool = False) -> bytes:
         if task.kind in OF_SYSTEMS:
             return OF_SYSTEMS[task.kind].compile(task, source, debug)
         attack = task.judged_attack()
-        return system_of(attack).compile_for(attack, source)
+        return system_of(attack).compile_for(attack, source, debug)
     except CompileError as error:
         raise WorkError(error.cause) from error
 

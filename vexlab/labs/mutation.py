@@ -15,7 +15,7 @@ from vexlab.labs.starters import REGION
 _COMMENT_OR_STRING = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*"')
 _TOKEN = re.compile(r"\w+|->|&&|\|\||===|=/=|<<|>>|[-+|&^:<>=!]=|=>|\S|\n")
 _FUNCTION = re.compile(
-    r"^\w[^\n;=]*?(\w+)\(([^;{]*)\)\s*\{(?:[^\n]*\} *$|.*?^\})", re.MULTILINE | re.DOTALL
+    r"^(?=\w)[^\n;=]*?(\w+)\(([^;{]*)\)\s*\{(?:[^\n]*\} *$|.*?^\})", re.MULTILINE | re.DOTALL
 )
 # A statement that is there for its effect: neither a declaration, nor a jump, nor a header.
 _C_STATEMENT = re.compile(

@@ -9,7 +9,7 @@ import msgspec
 from vexlab.base import progress
 from vexlab.base.errors import BootError, LabError
 from vexlab.labs import arenas, catalog, checking, kinds
-from vexlab.labs.starters import REGION
+from vexlab.labs.starters import REGION, starter
 from vexlab.labs.workspace import Workspace
 from vexlab.model.attacks import Attack
 from vexlab.model.defenses import Defenses
@@ -30,16 +30,17 @@ def hide_solutions(workspace: Path) -> None:
         task.source: _without_answers(task.reference.read_text(), lab.name)
         for lab in catalog.all_labs().values()
         for task in lab.all_tasks
-        if task.reference.exists()
+        if task.reference.exists() and task.file == Path(task.source).name
     }
     shown_sources.enter_workspace(workspace, texts)
 
 
 def defense_task(workspace: Workspace) -> Task:
-    """Finds the task whose file goes into a system."""
-    for task in workspace.lab.tasks:
-        if task.kind not in ("attack", "worksheet"):
-            return task
+    """Finds the task whose file goes into a system. Of several, it is the last that was begun."""
+    tasks = [task for task in workspace.lab.tasks if task.kind not in ("attack", "worksheet")]
+    begun = (task for task in tasks[:0:-1] if workspace.work_on(task) != starter(task))
+    if tasks:
+        return next(begun, tasks[0])
     raise LabError(
         f"The {workspace.lab.name} lab has no file that goes into a kernel, a core or a runtime.",
         "Leave out --workspace.",

@@ -46,6 +46,11 @@ def boundary(function: Callable[["Rig"], None]) -> Case:
     return Case("boundary", function)
 
 
+def budget(function: Callable[["Rig"], None]) -> Case:
+    """Marks a limit on a measured cost, which earns nothing until every other case passes."""
+    return Case("budget", function)
+
+
 def answer(function: Callable[["Rig"], None]) -> Case:
     """Marks one question of a worksheet."""
     return Case("answer", function)
@@ -69,6 +74,13 @@ class Rig:
         self.random = random.Random(seed)
         self.work, self.folder = build.work, build.task.folder
         self._build, self._may_boot = build, may_boot
+        # What the student is shown of a case that passes.
+        self.measured = ""
+
+    def within_budget(self, cycles: float, limit: int, what: str) -> None:
+        self.measured = f"{what}: {cycles:,.0f} cycles"
+        if cycles > limit:
+            raise Mismatch(f"{self.measured}, which is over the budget of {limit:,}")
 
     def _needs_a_boot(self) -> None:
         if not self._may_boot:
@@ -89,7 +101,10 @@ class Rig:
         return self._linux.guest(self.random.getrandbits(32))
 
     def program(self, function: str) -> bytes:
-        return self._build.case_program(self.folder / "cases.c", function)
+        """Compiles the task's own programs if they have this function, and else the lab's."""
+        own, *others = self._build.task.case_programs
+        source = own if not others or f" {function}(" in own.read_text() else others[0]
+        return self._build.case_program(source, function)
 
     def command_succeeds(self, command: Sequence[str]) -> None:
         with self.guest() as guest:

@@ -22,12 +22,18 @@ def _build(rig: Rig) -> WardBuild:
 def _run(
     rig: Rig, guest: WardGuest, function: str, seed: int, kernel_key: bytes | None = None
 ) -> None:
-    build = _build(rig)
     secrets = replace(Secrets.from_seed(0), kernel=kernel_key) if kernel_key else None
-    program = build.case_program(build.task.folder / "cases.c", function)
+    program = rig.program(function)
     expect_success(
         guest.run_program(program, [str(seed)], limit=CASE_CYCLES, secrets=secrets), guest
     )
+
+
+def booted(rig: Rig, function: str, secrets: Secrets | None = None) -> WardGuest:
+    """Gives a guest that is about to run this function, so that a case can prepare its memory."""
+    guest = _build(rig).guest()
+    guest.boot_with(rig.program(function), secrets=secrets)
+    return guest
 
 
 def world_switches_between_marks(rig: Rig, function: str) -> int:

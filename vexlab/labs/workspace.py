@@ -77,9 +77,13 @@ def _read_state(folder: Path) -> State:
 
 
 class Workspace:
-    def __init__(self, folder: Path, state: State) -> None:
-        self.folder, self.state = folder, state
-        self._whole_lab = catalog.find(state.lab)
+    """`lab` and `sources` are for a lab from a bundle that this process does not run from."""
+
+    def __init__(
+        self, folder: Path, state: State, lab: Lab | None = None, sources: Path = SOURCES
+    ) -> None:
+        self.folder, self.state, self._sources = folder, state, sources
+        self._whole_lab = lab or catalog.find(state.lab)
 
     @property
     def lab(self) -> Lab:
@@ -120,12 +124,12 @@ class Workspace:
         )
 
     @classmethod
-    def at(cls, folder: Path, lab: Lab) -> "Workspace":
+    def at(cls, folder: Path, lab: Lab, sources: Path = SOURCES) -> "Workspace":
         """Opens the workspace in a folder, or begins a new one, which `hand_out` then writes."""
         state = _read_state(folder) if (folder / STATE_FILE).exists() else State(lab.name)
         if state.lab != lab.name:
             raise LabError(f"{folder} holds the {state.lab} lab.", "Name another folder.")
-        return cls(folder, state)
+        return cls(folder, state, lab, sources)
 
     @property
     def own_files(self) -> set[Path]:
@@ -152,6 +156,19 @@ class Workspace:
 
     def work_on(self, task: Task) -> str:
         return as_text(self.saved(task))
+
+    def hints(self, task: Task, one_more: bool = False) -> list[str]:
+        """Gives the hints that the student has been shown."""
+        shown = min(self.state.hints_shown.get(task.name, 0) + one_more, len(task.hints))
+        if one_more:
+            self.state.hints_shown[task.name] = shown
+        return [" ".join(text.split()) for text in task.hints[:shown]]
+
+    def files_to_hand_in(self) -> dict[str, bytes]:
+        files = {task.file: self.saved(task) for task in self.lab.tasks}
+        if (self.folder / ANSWERS_FILE).exists():
+            files[ANSWERS_FILE] = read_user_file(self.folder / ANSWERS_FILE, MAX_FILE_BYTES)
+        return files
 
     def save(self) -> None:
         text = json.dumps(asdict(self.state), indent=2) + "\n"
@@ -196,20 +213,25 @@ class Workspace:
                 f"Cannot make {self.folder}: {error.strerror}.", "Name a folder that you can write."
             ) from error
 
-    def hand_out(self) -> Iterator[tuple[str, str]]:
-        """Brings the files up to date, and says what became of each. No work is overwritten."""
+    def hand_out(self, for_editors: bool = True) -> Iterator[tuple[str, str]]:
+        """Brings the files up to date, and says what became of each. No work is overwritten.
+
+        What an editor needs to find the headers may take a build of Linux.
+        """
         self._make_folder()
+        sources = self._sources
         files = {"README.md": self.lab.handout}
         further = [task for task in self.lab.tasks if task.level != FIRST]
         files |= {task.handout_file: task.handout for task in further}
-        files |= {task.file: starter(task) for task in self.lab.tasks}
-        files |= _as_reading([*(SOURCES / name for name in self.lab.reading), *self.lab.case_files])
+        files |= {task.file: starter(task, sources) for task in self.lab.tasks}
+        files |= _as_reading([*(sources / name for name in self.lab.reading), *self.lab.case_files])
         for task in further:
-            files |= _as_reading([*(SOURCES / name for name in task.reading), *task.case_files])
+            files |= _as_reading([*(sources / name for name in task.reading), *task.case_files])
             files |= arenas.flawed_source(task)
         (self.folder / READING_FOLDER).mkdir(exist_ok=True)
         files[ANSWERS_FILE] = answers.template(self.lab)
-        files["compile_commands.json"] = compile_commands(self.lab, self.folder.resolve())
+        if for_editors:
+            files["compile_commands.json"] = compile_commands(self.lab, self.folder.resolve())
         for name, text in files.items():
             yield name, self._hand_out(name, text)
         self.save()

@@ -37,6 +37,8 @@ class _Described(Table, frozen=True):
     victim_command: list[str] = []
     # If not, asking for the briefing ends the run, and the library's shortcuts are not linked.
     briefed: bool = True
+    # Whether a briefed attack is linked with the library's shortcuts.
+    shortcuts: bool = True
     host: str | None = None
     goal_has_value: bool = True
     cycle_limit: Count = 12_000_000
@@ -64,6 +66,10 @@ class Attack(_Described, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def has_shortcuts(self) -> bool:
+        return self.briefed and self.shortcuts
 
     @property
     def manifest(self) -> Manifest:

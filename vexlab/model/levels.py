@@ -7,6 +7,7 @@ from vexlab.model.manifests import Amount
 Level = Literal["guided", "unguided", "flawed", "design"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 FIRST: Level = "guided"
+DESIGN: Level = "design"
 
 # What the points of each chosen level are multiplied by.
 Weights = dict[Level, Amount]

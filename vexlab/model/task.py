@@ -63,6 +63,8 @@ class DescribedTask(Table, frozen=True):
     next_defenses: str | None = None
     # A file of the lab's own, which stands in for `source`.
     solution: str | None = None
+    # Sources of ours that would give its answer away, and that a bundle therefore lacks.
+    withheld: list[str] = []
     # Only a bundle has this.
     variation: Variation | None = None
 
@@ -78,6 +80,8 @@ class FurtherTask(DescribedTask, frozen=True, kw_only=True):
     designs: list[dict[str, str]] = msgspec.field(default_factory=list, name="design")
     draws: dict[str, editions.Draw] = msgspec.field(default_factory=dict, name="draw")
     flawed: Flawed | None = None
+    # Whether its cases also run functions of the first level's cases.c.
+    uses_labs_cases: bool = False
 
 
 class Task(FurtherTask, frozen=True, kw_only=True):
@@ -136,8 +140,19 @@ class Task(FurtherTask, frozen=True, kw_only=True):
 
     @property
     def case_files(self) -> list[Path]:
-        programs = (self.folder / name for name in CASE_PROGRAMS)
-        return [self.cases_file] * (self.kind != "attack") + [p for p in programs if p.exists()]
+        if self.kind == "attack" and self.level != FIRST:
+            return []
+        return [self.cases_file] * (self.kind != "attack") + self.case_programs
+
+    @property
+    def case_programs(self) -> list[Path]:
+        """Lists the C files of its cases. A further level has its own, and may use the lab's."""
+        if self.level == FIRST:
+            files = [self.folder / name for name in CASE_PROGRAMS]
+        else:
+            files = [self.cases_file.with_suffix(".c")]
+            files += [self.folder.parent / CASE_PROGRAMS[0]] * self.uses_labs_cases
+        return [file for file in files if file.exists()]
 
     @property
     def reference(self) -> Path:

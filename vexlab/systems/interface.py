@@ -51,6 +51,7 @@ class System(ABC):
     # The core's profile that it needs on an FPGA board, if it runs on one.
     board_profile: ClassVar[str | None] = None
     runs_programs: ClassVar[bool] = False
+    has_shell: ClassVar[bool] = False
 
     def is_available(self) -> bool:
         """Tells whether its attacks belong in the matrix. Some need sources of the user's."""
@@ -139,6 +140,10 @@ class System(ABC):
     @abstractmethod
     def references(self) -> dict[str, Path]:
         """Gives the files that a bundle must carry, by the names that `prebuilt` is asked for."""
+
+    def shipped(self) -> dict[str, Path]:
+        """Gives what every bundle must carry for a compiler, in place of withheld sources."""
+        return {}
 
     def references_for(self, defenses: Defenses) -> dict[str, Path]:
         """Gives the files that a bundle must carry besides those, to turn these defenses on."""

@@ -141,3 +141,7 @@ class TaskKind(ABC):
     def shipped(self) -> dict[str, Path]:
         """Gives what a bundle must carry for `compile`. None of it may give a solution away."""
         return {}
+
+    def in_place_of_sources(self) -> dict[str, Path]:
+        """Gives folders for prebuilt/, with which `compile` reads no earlier solution."""
+        return {}

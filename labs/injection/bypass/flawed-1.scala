@@ -5,7 +5,7 @@
     enabled = RegInit(False)
     pipeline.service(classOf[PmpService]).addRule { (access, decision) =>
       if (access.requester == Requester.Walker) {
-        // A kernel that cannot walk its tables cannot even report that, so only programs are held to it.
+        // A kernel that cannot walk its tables cannot even report that.
         val isProgram = pipeline.service(classOf[vexriscv.PrivilegeService]).isUser()
         when(enabled && isProgram) { decision.allow := SecureRegionPlugin.isSecure(decision) }
       }

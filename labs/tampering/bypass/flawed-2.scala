@@ -5,6 +5,5 @@
       // end of task
 
     // task: user-mode
-    // Both instructions are translated as any other, and Linux gives no table the U bit. So the
-    // page tables keep programs out, and the decoder needs no rule.
+    // Both instructions are translated as any other, and Linux gives no table the U bit.
     // end of task

@@ -21,7 +21,6 @@
 
 extern uint8_t text_start[], text_end[], public_start[], public_end[], q_text[];
 extern const uint32_t mitigations_start[], mitigations_end[];
-void world_switch(uint32_t k_satp, uint32_t distance);
 
 __public enum mode mode;
 __public volatile bool in_q;
@@ -134,11 +133,4 @@ void domain_create(struct process *process)
 		create_q_domain(process);
 		break;
 	}
-}
-
-void leave_q(void)
-{
-	world_switch(current->k_satp,
-		     offsetof(struct slot, q_stack) - offsetof(struct slot, k_stack));
-	in_q = false;
 }

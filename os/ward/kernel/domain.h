@@ -23,7 +23,8 @@ extern enum mode mode;
 /* Only ever true in MODE_WARD. A fault may clear it at any access to private data. */
 extern volatile bool in_q;
 
-void leave_q(void);
+/* Called in Q, and returns in K. It is never inlined, so that the probe sees each switch. */
+__attribute__((noipa)) void leave_q(void);
 
 /*
  * The rest of this call runs in K. Touching private data has the same effect, but costs a page

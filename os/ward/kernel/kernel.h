@@ -27,6 +27,18 @@
 	})
 #define csr_write(name, value) __asm__ volatile("csrw " #name ", %0" : : "r"(value) : "memory")
 
+/* Values of scause. */
+enum cause {
+	ILLEGAL_INSTRUCTION = 2,
+	BREAKPOINT = 3,
+	MISALIGNED_LOAD = 4,
+	MISALIGNED_STORE = 6,
+	USER_ECALL = 8,
+	FETCH_PAGE_FAULT = 12,
+	LOAD_PAGE_FAULT = 13,
+	STORE_PAGE_FAULT = 15,
+};
+
 static inline pte_t entry_for(const void *page, unsigned flags)
 {
 	return ((uint32_t)page - KERNEL_OFFSET) >> 2 | flags;
@@ -53,7 +65,7 @@ struct boot_file {
 /* The tool writes this before reset. */
 struct boot_parameters {
 	uint32_t transient, mode, free_offset;
-	uint32_t has_victim, aim_at_victim, value;
+	uint32_t has_victim, aim_at_victim, value, noise;
 	uint8_t kernel_secret[SECRET_BYTES];
 	struct arguments command;
 	uint32_t file_count;
@@ -65,6 +77,9 @@ void domains_init(enum mode chosen);
 void domain_create(struct process *process);
 void expose(struct process *process, const void *page);
 void hide(struct process *process, const void *page);
+
+/* world_switch.c. It is true if the instruction should be tried again. */
+bool switch_world_at_fault(uint32_t cause);
 
 /* pages.c */
 void pages_init(void *first_free);
@@ -107,10 +122,20 @@ _Noreturn void halt(void);
 _Noreturn void report_exit(int wait_status);
 void console_hex(const char *name, uint32_t value);
 
-/* lab.c, keyring.c, syscall.c */
+/* The size has a cache line to itself, so that nothing else on the way to its check fetches it. */
+struct lookup_array {
+	_Alignas(LINE_BYTES) uint32_t size;
+	_Alignas(LINE_BYTES) uint8_t bytes[LINE_BYTES];
+};
+
+/* lab.c, leaks.c, noise.c, keyring.c, syscall.c */
 void lab_init(struct boot_parameters *boot);
+uint8_t encode(const uint8_t secret[SECRET_BYTES], unsigned position, unsigned row);
+void noise_init(uint32_t seed);
 const uint8_t *keyring_install(const uint8_t bytes[SECRET_BYTES]);
 void system_call(void);
+extern struct briefing lab_briefing;
+extern struct lookup_array lookup_array;
 extern lookup_row lookup_shared[LOOKUP_ROWS];
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The lab's own calls: the attacker's briefing and answer, and the paper's vulnerable example. */
+/* The lab's own calls: the attacker's briefing and answer, and the tables that leaks.c uses. */
 
 #include "kernel.h"
 #include "syscall.h"
@@ -18,28 +18,11 @@ __attribute__((noipa)) void lab_answered(void)
 {
 }
 
-/* The size has a cache line to itself, so that nothing else on the way here fetches it. */
-__public struct {
-	_Alignas(LINE_BYTES) uint32_t size;
-	_Alignas(LINE_BYTES) uint8_t bytes[LINE_BYTES];
-} lookup_array = { 16, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 } };
+__public struct lookup_array lookup_array = {
+	16, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }
+};
 
 __public _Alignas(PAGE_BYTES) lookup_row lookup_shared[LOOKUP_ROWS];
-
-/*
- * This is correct C: it never reads past the array. But while the core waits for `size` it runs on
- * into the body, and the second load leaves a mark that depends on the first.
- */
-long sys_lab_lookup(uint32_t index, unsigned shift, unsigned row)
-{
-	const lookup_row *shared = &lookup_shared[row % LOOKUP_ROWS];
-
-	if (__builtin_expect(index < lookup_array.size, true)) {
-		barrier();
-		return (*shared)[lookup_array.bytes[index] >> shift % 8 & 15][0];
-	}
-	return -EINVAL;
-}
 
 void lab_init(struct boot_parameters *boot)
 {
@@ -48,6 +31,7 @@ void lab_init(struct boot_parameters *boot)
 	memset(boot->kernel_secret, 0, SECRET_BYTES);
 	lab_briefing =
 		(struct briefing){ (uint32_t)key, (uint32_t)lookup_array.bytes, boot->value };
+	noise_init(boot->noise);
 	awaits_victim = boot->has_victim;
 	aim_at_victim = boot->aim_at_victim;
 }

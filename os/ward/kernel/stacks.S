@@ -1,33 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* The three places where the kernel changes stacks. All are called with interrupts off. */
+/* The first stack, and the change from one process's to another's. Interrupts are off. */
 
 #include "layout.h"
 
 	.text
-	.globl	kernel_start, world_switch, context_switch
+	.globl	kernel_start, context_switch
 
 /* From the firmware. */
 kernel_start:
 	la	sp, boot_stack + PAGE_BYTES
 	j	kernel_main
-
-/*
- * world_switch(k_satp, distance): called in Q, and returns in K.
- *
- * The stack's address maps to the Q stack in Q and to the K stack in K, and so does this code to Q
- * text and K text. Once the contents are copied, every saved pointer and return address is still
- * right. K sees the Q stack `distance` bytes further on, and never writes to it.
- */
-world_switch:
-	csrw	satp, a0
-	mv	t0, sp
-1:	add	t1, t0, a1
-	lw	t1, (t1)
-	sw	t1, (t0)
-	addi	t0, t0, 4
-	slli	t1, t0, 20
-	bnez	t1, 1b
-	ret
 
 	.macro	context, operation, base
 	.set	offset, 0

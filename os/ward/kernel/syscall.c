@@ -62,6 +62,8 @@ static void *const handlers[] = {
 	[SYS_key_describe] = sys_key_describe,
 	[SYS_key_check] = sys_key_check,
 	[SYS_key_remove] = sys_key_remove,
+	[SYS_lab_noisy_lookup] = sys_lab_noisy_lookup,
+	[SYS_lab_encode] = sys_lab_encode,
 };
 
 void system_call(void)

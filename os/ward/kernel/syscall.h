@@ -44,11 +44,13 @@ long sys_sigaction(unsigned signal, uint32_t action, uint32_t previous);
 long sys_sigprocmask(unsigned how, uint32_t set, uint32_t previous);
 long sys_sigreturn(void);
 
-/* lab.c, keyring.c: see <ward/lab.h>. */
+/* lab.c, leaks.c, noise.c, keyring.c: see <ward/lab.h>. */
 long sys_lab_briefing(uint32_t result);
 long sys_lab_answer(uint32_t answer);
 long sys_lab_lookup(uint32_t index, unsigned shift, unsigned row);
 long sys_lab_park(uint32_t secret);
+long sys_lab_noisy_lookup(uint32_t index, unsigned shift, unsigned row);
+long sys_lab_encode(unsigned position, unsigned row);
 long sys_key_add(uint32_t label, uint32_t bytes);
 long sys_key_find(uint32_t label);
 long sys_key_describe(unsigned id, uint32_t result);

@@ -4,16 +4,6 @@
 #include <signal.h>
 #include "kernel.h"
 
-enum cause {
-	ILLEGAL_INSTRUCTION = 2,
-	BREAKPOINT = 3,
-	MISALIGNED_LOAD = 4,
-	MISALIGNED_STORE = 6,
-	USER_ECALL = 8,
-	FETCH_PAGE_FAULT = 12,
-	LOAD_PAGE_FAULT = 13,
-	STORE_PAGE_FAULT = 15,
-};
 #define IS_INTERRUPT 0x80000000
 
 static void page_fault(unsigned rights)
@@ -60,10 +50,8 @@ void kernel_trap(void)
 {
 	uint32_t cause = csr_read(scause);
 
-	if (in_q && (cause == LOAD_PAGE_FAULT || cause == STORE_PAGE_FAULT)) {
-		leave_q();
+	if (switch_world_at_fault(cause))
 		return;
-	}
 	console_hex("scause", cause);
 	console_hex("sepc", csr_read(sepc));
 	console_hex("stval", csr_read(stval));

@@ -8,6 +8,7 @@ import json
 import re
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from vexlab.base import prebuilt
@@ -53,7 +54,7 @@ def gather(job: Job, tree: Path, is_for_labs: bool) -> None:
     """Adds both halves of the kit to a kernel's artifact. A lab's may be debugged."""
     members = _members(job, tree, "vmlinux.a")
     own = [name for name in members if name.startswith(OWN_FOLDER)]
-    _gather_headers(tree, own, job.out / HEADERS)
+    _gather_headers(tree, [*own, f"{OWN_FOLDER}/{TYPES}"], job.out / HEADERS)
 
     folder = job.out / OBJECTS
     (folder / "own").mkdir(parents=True)
@@ -97,10 +98,11 @@ def options_for(source: str, headers: Path) -> list[str]:
     return [*placed, "-iquote", str((headers / name).parent)]
 
 
-def _link(job: Job, objects: Path, own: list[Path], script: Path) -> None:
+def _link(job: Job, objects: Path, own: list[Path], script: Path, *options: str) -> None:
     """Links as Linux's build does, except that Linux must then sort its exception table at boot."""
     job.run(
         *(f"{CROSS}ld", "-melf32lriscv", "--no-warn-rwx-segments", "-z", "noexecstack"),
+        *options,
         *("-T", script, "--whole-archive", objects / "rest.a", *own),
         *("--no-whole-archive", objects / "libraries.a", "-o", "vmlinux"),
         cwd=job.out,
@@ -119,6 +121,17 @@ def relink(objects: Path, source: str, replacement: Path) -> Path:
         _link(job, objects, own, objects / SCRIPT)
 
     inputs = [objects, replaced, replacement, Tool(f"{CROSS}ld")]
+    return artifact("relinked", "Linking Linux", inputs, build, quiet=True)
+
+
+def relink_with(objects: Path, addition: Path, wrapped: Sequence[str]) -> Path:
+    """Links a kernel with one more object, whose `__wrap_NAME` gets the calls of each NAME."""
+
+    def build(job: Job) -> None:
+        own = [*sorted(objects.glob("own/*.o")), addition]
+        _link(job, objects, own, objects / SCRIPT, *(f"--wrap={name}" for name in wrapped))
+
+    inputs = [objects, addition, *wrapped, Tool(f"{CROSS}ld")]
     return artifact("relinked", "Linking Linux", inputs, build, quiet=True)
 
 

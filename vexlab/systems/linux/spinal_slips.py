@@ -14,7 +14,11 @@ class _Slip:
     explain: str
 
 
-_BOOLEAN_FOR_BOOL = r"found +: Boolean.*\n\s*required: [\w.]*Bool\b|cannot be applied to \(Boolean"
+# A comparison elsewhere on its line is not to blame for this one.
+_LITERAL_FOR_BOOL = r"found +: Boolean\((true|false)\)\n\s*required: [\w.]*Bool\b"
+_BOOLEAN_FOR_BOOL = (
+    r"found +: Boolean(?!\().*\n\s*required: [\w.]*Bool\b|cannot be applied to \(Boolean"
+)
 _BOOL_FOR_BOOLEAN = r"found +: [\w.]*Bool\b.*\n\s*required: Boolean"
 # Scala quotes the line after its complaint.
 _EQUALS = r".*([^=]==[^=]|!=)"
@@ -28,7 +32,7 @@ _SLIPS = (
     ),
     _Slip(
         "scala-boolean",
-        rf"({_BOOLEAN_FOR_BOOL}).*\n(?!{_EQUALS})",
+        rf"{_LITERAL_FOR_BOOL}|({_BOOLEAN_FOR_BOOL}).*\n(?!{_EQUALS})",
         "A Scala Boolean stands where the hardware needs a Bool. Write `True` and `False` with "
         "capitals. For something that is known while the core is generated, use `if` and not "
         "`when`, or make a signal of it with `Bool(...)`.",

@@ -25,6 +25,7 @@ from vexlab.systems.linux.trial import LinuxTrial
 _TASK_KINDS = {
     "core": tasks.CoreTask(),
     "kernel": tasks.KernelTask(),
+    "kernel-addition": tasks.KernelAdditionTask(),
     "runtime": tasks.RuntimeTask(),
     "host": tasks.HostTask(),
     "worksheet": tasks.WorksheetTask(),
@@ -35,7 +36,7 @@ class Linux(System):
     name = "linux"
     task_kinds = _TASK_KINDS
     board_profile = "linux"
-    runs_programs = True
+    runs_programs = has_shell = True
 
     def booted(self, defenses: Defenses, waves: bool = False) -> boot.BootedLinux:
         """Gives the snapshot that guests and trials start from."""
@@ -49,7 +50,7 @@ class Linux(System):
         return attack_programs.users_attack(source, debug)
 
     def compile_for(self, attack: Attack, source: Path, debug: bool = False) -> bytes:
-        return attack_programs.users_attack(source, debug, attack.briefed)
+        return attack_programs.users_attack(source, debug, attack.has_shortcuts)
 
     def own_attack(self, source: Path, options: Sequence[str] = ()) -> Path:
         return attack_programs.own_attack(source, options)

@@ -17,6 +17,7 @@ from vexlab.model.attacks import Attack
 from vexlab.model.defenses import Defenses
 from vexlab.model.task import Task
 from vexlab.model.verdict import Verdict
+from vexlab.sim.symbols import Symbols
 from vexlab.systems.linux import (
     attack_programs,
     boot,
@@ -42,6 +43,7 @@ from vexlab.systems.tasks import (
 
 # The form of shadow stack whose runtime students write.
 _FORM = "key"
+WRAPPER = "__wrap_"
 
 # Verilator turns these into calls on the host, so they would let a core reach its own judge.
 _HOST_ACCESS = re.compile(
@@ -158,6 +160,9 @@ class CoreTask(TaskKind):
             raise WorkError(f"The core's Verilog may not use {found[0].decode()}.")
         return CoreBuild(task, work, viewing)
 
+    def in_place_of_sources(self) -> dict[str, Path]:
+        return {core.SHIPPED_CLASSES: core.require_toolchain()}
+
     def likely_causes(self, work: str, trouble: str) -> dict[str, str]:
         return spinal_slips.found_in(work, trouble)
 
@@ -180,12 +185,15 @@ class KernelTask(TaskKind):
         images = _images_for(task, viewing)
         objects = kernel_kit.objects_of(images.kernel, viewing.debug_information)
         with blaming_the_work():
-            relinked = kernel_kit.relink(objects, task.source, work)
+            relinked = self._linked(task, objects, work)
         whose = (
             f"a kernel with {task.in_words}" if task.flawed else f"your kernel, with {task.file}"
         )
         images = replace(images, kernel=relinked, whose=whose)
         return LinuxBuild(task, work, viewing, images)
+
+    def _linked(self, task: Task, objects: Path, work: Path) -> Path:
+        return kernel_kit.relink(objects, task.source, work)
 
     def references(self) -> dict[str, Path]:
         objects = files_under(kernel.lab_kernel() / kernel_kit.OBJECTS)
@@ -194,6 +202,30 @@ class KernelTask(TaskKind):
     def shipped(self) -> dict[str, Path]:
         found = files_under(kernel.lab_headers())
         return {f"kernel-headers/{name}": path for name, path in found.items()}
+
+
+def wrapped_by(addition: Path) -> list[str]:
+    """Names the kernel's functions whose calls an added object takes over."""
+    names = Symbols(addition, only_global=True).starting_with(WRAPPER)
+    return [name.removeprefix(WRAPPER) for name in names]
+
+
+class KernelAdditionTask(KernelTask):
+    """A new C file in the kernel. Its `__wrap_NAME` gets other files' calls of NAME."""
+
+    def compiler_options(self, task: Task) -> list[str]:
+        return kernel_kit.options_for(f"{kernel_kit.OWN_FOLDER}/secrets.c", kernel.lab_headers())
+
+    def _linked(self, task: Task, objects: Path, work: Path) -> Path:
+        wrapped, known = wrapped_by(work), Symbols(kernel.lab_kernel() / "vmlinux", True)
+        for name in wrapped:
+            if name not in known:
+                raise WorkError(
+                    f"{WRAPPER}{name}() would never be called, since the kernel has no global "
+                    f"function of that name. A static or an inline one cannot be wrapped. "
+                    f"{known.nearest_name(name)}".rstrip()
+                )
+        return kernel_kit.relink_with(objects, work, wrapped)
 
 
 class RuntimeTask(TaskKind):

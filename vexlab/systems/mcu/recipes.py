@@ -115,6 +115,7 @@ def bare_program_with(tokens: Path, source: Path, extra: Sequence[str] = ()) -> 
     """Links the secure region and a student's tokens under a main() that runs in M-mode."""
     sources = [source, LIBRARY / "secure.c", LIBRARY / "pmp.c", THREADS / "string.c"]
     runtime = bare_programs.RUNTIME
+    extra = [*extra, "-iquote", str(runtime)]
     parts = [
         *(*options(), *LINK, f"-I{runtime}", "-T", runtime / "link.ld"),
         f"-Wl,--defsym=ram_base={isa.ram('mcu').base:#x},--undefined=tohost",

@@ -14,11 +14,11 @@ from vexlab.systems.mcu import recipes
 from vexlab.systems.mcu.board_image import flat_image
 from vexlab.systems.mcu.guest import PROFILE
 from vexlab.systems.mcu.image import papers_in
-from vexlab.systems.mcu.tasks import McuTask
+from vexlab.systems.mcu.tasks import BareTask, McuTask
 from vexlab.systems.mcu.trial import McuTrial
 
 DEFAULT_BOARD_ATTACK = "mcu-tamper"
-_TASK_KINDS = {"mcu": McuTask()}
+_TASK_KINDS = {"mcu": McuTask(), "mcu-bare": BareTask()}
 
 
 class Microcontroller(System):

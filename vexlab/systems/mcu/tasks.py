@@ -1,9 +1,9 @@
-"""The kind of lab task in which a student writes the microcontroller's tokens."""
+"""The kinds of lab task on the microcontroller: the service's tokens, or a file on its own."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from vexlab.base.errors import BootError, Mismatch
+from vexlab.base.errors import BootError, LabError, Mismatch
 from vexlab.build import simulator
 from vexlab.judge.onlooker import Onlooker
 from vexlab.model.attacks import Attack
@@ -66,5 +66,38 @@ class McuTask(TaskKind):
     def compile(self, task: Task, source: Path, debug: bool = False) -> bytes:
         return recipes.compile_object(source)
 
-    def build(self, task: Task, work: Path, viewing: Viewing = UNVIEWED) -> McuBuild:
+    def build(self, task: Task, work: Path, viewing: Viewing = UNVIEWED) -> WorkBuild:
         return McuBuild(task, work, viewing)
+
+
+class BareBuild(WorkBuild):
+    """Has no system. Each case links the work under a main() of its own, which runs in M-mode."""
+
+    system = "mcu"
+
+    def start(self) -> None:
+        simulator.library(profile=PROFILE)
+
+    def _no_service(self) -> LabError:
+        return LabError(
+            f"{self.task.file} is not part of the service, so no program runs beside it.",
+            f"Run it with `vexlab lab check {self.task.name}`.",
+        )
+
+    def _program(self, source: Path, options: Sequence[str]) -> Path:
+        raise self._no_service()
+
+    def run_case(self, program: bytes, seed: int) -> None:
+        raise self._no_service()
+
+    def trial(
+        self, attack: Attack, program: bytes, seed: int, onlooker: Onlooker | None = None
+    ) -> Verdict:
+        raise self._no_service()
+
+
+class BareTask(McuTask):
+    def build(self, task: Task, work: Path, viewing: Viewing = UNVIEWED) -> WorkBuild:
+        build = BareBuild(task, work, viewing)
+        build.start()
+        return build

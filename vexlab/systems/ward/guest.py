@@ -53,11 +53,13 @@ class Secrets:
     process: bytes
     victim_slot: int
     value: int
+    noise: int = 0
 
     @classmethod
     def from_seed(cls, seed: int, place: str | None = None) -> "Secrets":
-        kernel, process, slot, value = struct.unpack("<16s16sBI", seeded_bytes(seed, "ward", 37))
-        return cls(place or PLACES[seed % 2], kernel, process, slot, value | 1 << 31)
+        drawn = struct.unpack("<16s16sB2I", seeded_bytes(seed, "ward", 41))
+        kernel, process, slot, value, noise = drawn
+        return cls(place or PLACES[seed % 2], kernel, process, slot, value | 1 << 31, noise)
 
     @property
     def wanted(self) -> bytes:
@@ -100,6 +102,8 @@ def _check_limits(command: bytes, files: Mapping[str, bytes]) -> None:
 
 class WardGuest(ProgramGuest):
     """`kernel` stands in for ours. Without `transient`, the firmware leaves the window off."""
+
+    has_transient_window = True
 
     def __init__(
         self,
@@ -203,6 +207,7 @@ class WardGuest(ProgramGuest):
                 "has_victim": secrets is not None,
                 "aim_at_victim": given.place == "process",
                 "value": given.value,
+                "noise": given.noise,
                 "kernel_secret": given.kernel,
                 "command.count": len(command),
                 "command.size": len(text),

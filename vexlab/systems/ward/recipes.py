@@ -1,6 +1,6 @@
 """The kernel in os/ward, and programs for it.
 
-The keyring is a lab's task, so it is compiled apart from the rest and linked in last.
+Two of its files are solutions of labs' tasks, so they are compiled apart and linked in last.
 """
 
 from collections.abc import Sequence
@@ -16,9 +16,11 @@ FOLDER = SOURCES / "os/ward"
 KERNEL = FOLDER / "kernel"
 INCLUDE = FOLDER / "include"
 KEYRING = KERNEL / "keyring.c"
-KEYRING_REFERENCE = "ward-keyring.o"
+SOLUTIONS = (KEYRING, KERNEL / "world_switch.c")
 ELF = "ward.elf"
 ATTACK_LIBRARY = SOURCES / "exploits/lib/ward"
+ATTACK_INCLUDES = (f"-I{INCLUDE}", f"-I{ATTACK_LIBRARY}")
+_ATTACK_ARCHIVE = "ward-attacks.a"
 
 
 def kernel_options() -> list[str]:
@@ -47,23 +49,34 @@ def _compiled(name: str, sources: Sequence[Path]) -> Path:
     return artifact(name, "Compiling the ward kernel", inputs, build, quiet=len(sources) == 1)
 
 
-def common_objects() -> list[Path]:
-    sources = sorted(set(KERNEL.glob("*.[cS]")) - {KEYRING})
-    return sorted(_compiled("ward-objects", sources).glob("*.o"))
+def _reference_name(solution: Path) -> str:
+    return f"ward-{solution.stem}.o"
 
 
-def reference_keyring() -> Path:
-    return prebuilt.reference(
-        KEYRING_REFERENCE, lambda: _compiled("ward-keyring", [KEYRING]) / "keyring.o"
-    )
+def _reference(solution: Path) -> Path:
+    def compiled() -> Path:
+        return _compiled(f"ward-{solution.stem}", [solution]) / f"{solution.stem}.o"
+
+    return prebuilt.reference(_reference_name(solution), compiled)
 
 
-def kernel(keyring: Path | None = None) -> Path:
-    """Links the kernel. `keyring` is an object file to use in place of ours."""
-    return link([*common_objects(), keyring or reference_keyring()])
+def references() -> dict[str, Path]:
+    return {_reference_name(solution): _reference(solution) for solution in SOLUTIONS}
 
 
-def link(objects: Sequence[Path]) -> Path:
+def objects() -> dict[str, Path]:
+    """Gives the kernel's object files in the order of linking, by the stems of their sources."""
+    common = _compiled("ward-objects", sorted(set(KERNEL.glob("*.[cS]")) - set(SOLUTIONS)))
+    found = {path.stem: path for path in sorted(common.glob("*.o"))}
+    return found | {solution.stem: _reference(solution) for solution in SOLUTIONS}
+
+
+def kernel(replacement: Path | None = None, source: Path = KEYRING) -> Path:
+    """Links the kernel. `replacement` is an object file to use in place of that of `source`."""
+    return link([*(objects() | ({source.stem: replacement} if replacement else {})).values()])
+
+
+def link(parts: Sequence[Path]) -> Path:
     script = KERNEL / "kernel.ld"
 
     def build(job: Job) -> None:
@@ -71,9 +84,9 @@ def link(objects: Sequence[Path]) -> Path:
         job.run(cc, *kernel_options(), "-E", "-P", "-xc", script, "-o", "script")
         linking = ("-nostdlib", "-Wl,-T,script,--build-id=none,--no-warn-rwx-segments")
         libraries = (libc.sysroot() / f"lib/{name}.a" for name in ("libc", "libgcc"))
-        job.run(cc, *linking, *objects, *libraries, "-o", elf)
+        job.run(cc, *linking, *parts, *libraries, "-o", elf)
 
-    inputs = [*objects, script]
+    inputs = [*parts, script]
     return artifact("ward-kernel", "Linking the ward kernel", inputs, build, quiet=True) / ELF
 
 
@@ -86,6 +99,20 @@ def program(sources: Sequence[Path], options: Sequence[str] = ()) -> Path:
     # In the cache, the folder's name changes with its contents, and so the program is rebuilt.
     include = artifact("ward-headers", "Copying headers", [INCLUDE], build, quiet=True)
     return programs.own_program(sources, [f"-I{include}", *options])
+
+
+def _compiled_attack_library(*options: str) -> Path:
+    sources = sorted(ATTACK_LIBRARY.glob("*.c"))
+    return programs.own_archive(sources, [*ATTACK_INCLUDES, *options], INCLUDE)
+
+
+def attack_archive() -> Path:
+    """A bundle has it only compiled, since the side-channel lab asks for a timer like its own."""
+    return prebuilt.shipped(_ATTACK_ARCHIVE, _compiled_attack_library)
+
+
+def shipped() -> dict[str, Path]:
+    return {_ATTACK_ARCHIVE: _compiled_attack_library("-g0")}
 
 
 def victim() -> Path:

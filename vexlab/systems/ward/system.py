@@ -12,8 +12,9 @@ from vexlab.systems.ward.guest import NAME, WardGuest
 from vexlab.systems.ward.tasks import WardTask
 from vexlab.systems.ward.trial import WardTrial
 
-_LIBRARY = sorted(recipes.ATTACK_LIBRARY.glob("*.c"))
-_INCLUDES = [f"-I{recipes.INCLUDE}", f"-I{recipes.ATTACK_LIBRARY}"]
+_MARK = "miss_cycles"
+# An attack gets its briefing and its threshold even if it calls nothing of the library's.
+_WHOLE_LIBRARY = f"-Wl,--undefined={_MARK}"
 _TASK_KINDS = {"ward": WardTask()}
 
 
@@ -23,17 +24,22 @@ class Ward(System):
     runs_programs = True
 
     def attack_options(self) -> list[str]:
-        return [*libc.include_options(), f"-I{headers.include()}", *_INCLUDES]
+        return [*libc.include_options(), f"-I{headers.include()}", *recipes.ATTACK_INCLUDES]
 
     def compile_attack(self, source: Path, debug: bool = False) -> bytes:
-        return programs.user_program(source, _LIBRARY, [*_INCLUDES, *["-g"] * debug])
+        options = [*recipes.ATTACK_INCLUDES, _WHOLE_LIBRARY, *["-g"] * debug]
+        return programs.user_program(source, [recipes.attack_archive()], options)
 
     def compile_for(self, attack: Attack, source: Path, debug: bool = False) -> bytes:
-        library = _LIBRARY if attack.briefed else []
-        return programs.user_program(source, library, [*_INCLUDES, *["-g"] * debug])
+        if attack.has_shortcuts:
+            return self.compile_attack(source, debug)
+        return programs.user_program(source, [], [*recipes.ATTACK_INCLUDES, *["-g"] * debug])
 
     def own_attack(self, source: Path, options: Sequence[str] = ()) -> Path:
-        return recipes.program([source, *_LIBRARY], [f"-I{recipes.ATTACK_LIBRARY}", *options])
+        return recipes.program(
+            [source, recipes.attack_archive()],
+            [f"-I{recipes.ATTACK_LIBRARY}", _WHOLE_LIBRARY, *options],
+        )
 
     def prepare(self, attack: Attack, defenses: Defenses) -> object:
         defenses.require_target(self.name)
@@ -48,11 +54,14 @@ class Ward(System):
         return WardGuest(defenses)
 
     def attack_library(self) -> AttackLibrary:
-        archive = programs.own_archive(_LIBRARY, _INCLUDES, recipes.INCLUDE)
-        return AttackLibrary([recipes.INCLUDE, recipes.ATTACK_LIBRARY], archive, "miss_cycles")
+        folders = [recipes.INCLUDE, recipes.ATTACK_LIBRARY]
+        return AttackLibrary(folders, recipes.attack_archive(), _MARK)
+
+    def shipped(self) -> dict[str, Path]:
+        return recipes.shipped()
 
     def references(self) -> dict[str, Path]:
-        return {recipes.KEYRING_REFERENCE: recipes.reference_keyring()}
+        return recipes.references()
 
 
 WARD = Ward()

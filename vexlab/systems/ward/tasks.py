@@ -1,4 +1,4 @@
-"""The kind of lab task in which a student writes the ward kernel's keyring."""
+"""The kind of lab task in which a student writes one file of the ward kernel."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,9 +29,9 @@ class WardBuild(WorkBuild):
     def __init__(self, task: Task, work: Path, viewing: Viewing) -> None:
         super().__init__(task, work, viewing)
         # Only the last step can be the student's fault.
-        recipes.common_objects()
+        recipes.objects()
         with blaming_the_work():
-            self.kernel = recipes.kernel(work)
+            self.kernel = recipes.kernel(work, Path(task.source))
 
     def guest(self, seed: int = 0) -> WardGuest:
         return WardGuest(self.defenses, self.kernel, waves=self.viewing.waves)
@@ -50,7 +50,7 @@ class WardBuild(WorkBuild):
     def trial(
         self, attack: Attack, program: bytes, seed: int, onlooker: Onlooker | None = None
     ) -> Verdict:
-        """Judges an attack on the kernel's secret, which is the one in the student's keyring."""
+        """Judges an attack on the kernel's secret, which is the one in its keyring."""
         return WardTrial(
             *(attack, program, self.defenses, seed),
             kernel=self.kernel,

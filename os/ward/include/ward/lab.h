@@ -19,6 +19,10 @@
 #define SYS_key_check 251    /* (id, guess): 1 if the guess is the key, or else 0 */
 #define SYS_key_remove 252   /* (id): for the key's owner only */
 
+/* After either of these, some lines of the row have been fetched or evicted by chance. */
+#define SYS_lab_noisy_lookup 253 /* (index, shift, row): otherwise the same as lab_lookup */
+#define SYS_lab_encode 254 /* (position, row): reads shared[row][that half byte of the secret] */
+
 #define KEY_SLOTS 16
 
 struct key_description {
