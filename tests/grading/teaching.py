@@ -93,14 +93,16 @@ def solved(task, handout):
     solution = task.reference.read_text()
     if task.kind != "attack":
         return solution
-    section = handout.split(f"variation of `{task.file}`")[1]
+    section = handout.split(f"variation of `{task.file}`")[1].partition("\n## ")[0]
     formula = re.search(r"```c\n(.*)\n```", section)[1]
     value = "lab.challenge.value" if task.judged_attack().target == "linux" else "lab.value"
     use = f"{value} = {formula};"
     if "`volatile`" in section:
         use = f"volatile uint32_t shown = {formula}; (void)shown;"
+    asks = not task.judged_attack().has_shortcuts and task.judged_attack().target == "ward"
+    briefing = "struct briefing lab; syscall(SYS_lab_briefing, &lab);" * asks
     # The block keeps `v` apart from the solution's own names.
-    change = f"{{ uint32_t v = {value}; {use} }}"
+    change = f"{{ {briefing} uint32_t v = {value}; {use} }}"
     start_of_main = r"^int main\(.*\)\n\{(\s*.*get_briefing\(\);)?"
     adapted, count = re.subn(start_of_main, rf"\g<0> {change}", solution, flags=re.M)
     assert count == 1

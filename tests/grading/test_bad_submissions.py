@@ -120,9 +120,9 @@ def test_a_limit_is_named_though_no_poll_saw_it(one_student, monkeypatch, text, 
 def test_a_judge_that_dies_gives_no_zero_and_is_tried_again(one_student, monkeypatch):
     real = sandbox.run
 
-    def killing_the_judge(isolation, view, limits, command, env):
+    def killing_the_judge(isolation, view, limits, command, *more):
         dies = ["sh", "-c", "kill -KILL $$"]
-        return real(isolation, view, limits, dies if "judge" in command else command, env)
+        return real(isolation, view, limits, dies if "judge" in command else command, *more)
 
     with monkeypatch.context() as patch:
         patch.setattr(sandbox, "run", killing_the_judge)

@@ -164,14 +164,52 @@ def test_every_check_runs_from_it(whole_course, lab, tmp_path):
     assert not asked_for & {"linux", "linux-source", "opensbi", "rootfs", "runtime"}
 
 
+def test_a_withheld_library_is_still_linked(whole_course, tmp_path):
+    folder = unzip(frozen_bundle(whole_course, LABS["transient"]), tmp_path) / "transient-bundle"
+    assert not (folder / "exploits/lib/ward/channel.c").exists()
+    timing = '#include "channel.h"\nint main(void) { return time_load(probe) ? 7 : 0; }\n'
+    handout = (folder / "labs/transient/handout.md").read_text()
+    attack = teaching.solved(LABS["transient"].task("attack"), handout)
+    write(tmp_path, {"timing.c": timing, "attack.c": attack})
+    vexlab = ("sh", folder / "vexlab.sh")
+    assert run(*vexlab, "run", "timing.c", "--kernel", "ward", cwd=tmp_path).returncode == 7
+    result = run(*vexlab, "attack", "transient-read", "--source", "attack.c", cwd=tmp_path)
+    assert ": succeeded" in result.stdout, result.stderr
+
+
 def test_its_manual_links_only_to_what_it_holds(exported):
     files = files_in(exported.bundle_file("quick").read_bytes())
     pages = {name: text.decode() for name, text in files.items() if re.search(r"/docs/.*md$", name)}
     assert {"quick-bundle/docs/isa.md", "quick-bundle/docs/defenses/tokens.md"} <= pages.keys()
-    assert "quick-bundle/docs/teaching.md" not in pages
+    assert not {"quick-bundle/docs/teaching.md", "quick-bundle/docs/report.png"} & files.keys()
     targets = {
         posixpath.normpath(f"{name}/../{target}")
         for name, page in pages.items()
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page)
     }
     assert "quick-bundle/docs/isa.md" in targets and targets <= files.keys()
+
+
+@pytest.mark.parametrize(
+    "lab",
+    [
+        "sealing",
+        *(
+            pytest.param(name, marks=pytest.mark.full)
+            for name in ("credentials", "randomization", "transient", "control-flow", "aliases")
+        ),
+    ],
+)
+def test_it_runs_the_attacks_that_its_handout_names(tmp_path, lab):
+    course = courses.load(teaching.new_course(tmp_path, f"labs.{lab} = {{}}") / "course.toml")
+    bundle = frozen_bundle(course, course.assignment(lab).lab)
+    script = unzip(bundle, tmp_path) / f"{lab}-bundle/vexlab.sh"
+    named = re.findall(
+        r"vexlab (attack [\w-]+(?: --defenses [\w,-]+)?)[ `\n](?!--source)",
+        teaching.handout_in(bundle),
+    )
+    assert named
+    for command in named:
+        result = run("sh", script, *command.split(), "--json", cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        assert json.loads(result.stdout)["outcome"] in ("succeeded", "blocked", "failed")

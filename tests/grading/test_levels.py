@@ -75,12 +75,14 @@ def test_wrong_levels_are_refused(tmp_path, text, said):
         _ = course_of(tmp_path, text).assignment("warmup").lab
 
 
-def test_a_frozen_bundle_keeps_its_levels(with_levels, tmp_path):
+def test_a_frozen_bundle_keeps_its_levels(cli, with_levels, tmp_path):
     changed = teaching.copy_of(with_levels, tmp_path / "course")
     changed.path.write_text(COURSE.replace("0.5", "1"))
     changed = courses.load(changed.path)
     with pytest.raises(LabError, match=r"unguided = 0\.5, flawed = 2, and .* has unguided = 1"):
         frozen_bundle(changed, changed.assignment(LAB).lab)
+    write(changed.folder, {"in/s1/unguided.c": "", "roster.csv": ROSTER})
+    assert "was made with the levels" in cli(*teaching.grade_command(changed, LAB)).err
 
 
 def test_the_bundle_has_no_solution_and_no_other_level(with_levels, tmp_path):
@@ -158,3 +160,26 @@ def test_the_sandbox_builds_what_each_lab_needs(tmp_path, lab):
     frozen_bundle(course, course.assignment(lab).lab)
     row = teaching.graded(course, lab)["ann"]
     assert row.score == 20, row.notes + [mark.reason for mark in row.tasks]
+
+
+@pytest.mark.parametrize(
+    ("lab", "level", "telling"),
+    [
+        ("transient", "design", b"TO_Q_STACK"),
+        pytest.param(LAB, "design", b"grants_before", marks=pytest.mark.full),
+        pytest.param("reuse", "design", b" link_to(", marks=pytest.mark.full),
+        pytest.param("sealing", "design", b"key_named_by", marks=pytest.mark.full),
+        pytest.param("capstone", "guided", b"grant_for", marks=pytest.mark.full),
+        pytest.param("side-channel", "guided", b"half_byte_at", marks=pytest.mark.full),
+    ],
+)
+def test_a_bundle_hides_a_design_and_grades_it(tmp_path, lab, level, telling):
+    course = course_of(tmp_path, f"name = 'Levels'\nlabs.{lab}.levels = {{ {level} = 1 }}")
+    chosen = course.assignment(lab).lab
+    files = files_in(frozen_bundle(course, chosen).read_bytes())
+    sources = {name: text for name, text in files.items() if "prebuilt/" not in name}
+    assert [name for name, text in sources.items() if telling in text] == []
+    task = chosen.tasks[-1]
+    write(tmp_path, {f"in/ann/{task.file}": solution(task), "roster.csv": "id\nann\n"})
+    row = teaching.graded(course, lab)["ann"]
+    assert row.score == task.points, row.notes + [mark.reason for mark in row.tasks]

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
@@ -139,24 +138,6 @@ def test_a_killed_run_resumes(cli, course, tmp_path):
     result = cli(*grade_command(course), "--json")
     assert "1 to grade, and 2 graded before" in result.err
     assert {row["id"]: row["score"] for row in json.loads(result.out)["students"]} == SCORES
-
-
-@pytest.fixture
-def scheduler(tmp_path):
-    """Starts a cluster as its users do, in processes that share nothing with the grader's."""
-    described = tmp_path / "scheduler.json"
-    options = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    with ExitStack() as processes:
-        for role, more in (("scheduler", ("--port", "0")), ("worker", ("--no-nanny",))):
-            command = [sys.executable, "-m", "dask", role, *options, *more]
-            command += ["--scheduler-file", described]
-            process = processes.enter_context(
-                subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
-            )
-            processes.callback(process.kill)
-            ready = "Scheduler at" if role == "scheduler" else "Registered to"
-            assert any(ready in line for line in process.stderr)
-        yield json.loads(described.read_text())["address"]
 
 
 def test_a_dask_cluster_gives_the_same_results(cli, graded_once, course, scheduler):

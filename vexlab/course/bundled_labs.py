@@ -15,6 +15,7 @@ from vexlab.model.levels import FIRST, ONLY_THE_FIRST
 from vexlab.model.task import HANDOUT, Task
 from vexlab.model.variants import SUFFIX
 
+WHERE_THE_VARIATION_IS = "The end of this handout says how."
 _Files = dict[str, bytes]
 
 
@@ -52,7 +53,7 @@ def _first_level(files: _Files, lab: Lab, key: LabKey) -> None:
             _vary(files, task, described, key)
     if FIRST in lab.levels and any(task.kind == "attack" for task in tasks):
         title, _newline, rest = files[HANDOUT].partition(b"\n")
-        pointer = b"\n\n**This course varies the attack.** The last section says how.\n"
+        pointer = f"\n\n**This course varies the attack.** {WHERE_THE_VARIATION_IS}\n".encode()
         files[HANDOUT] = title + pointer + rest
     if lab.levels != ONLY_THE_FIRST:
         manifest["levels"] = lab.levels

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -22,13 +23,16 @@ from vexlab.course.templates import render
 from vexlab.labs import catalog, checking, kinds
 from vexlab.labs.starters import starter
 from vexlab.model import attacks
-from vexlab.model.defenses import Defenses
+from vexlab.model.attacks import Attack
+from vexlab.model.defenses import NONE, Defenses
 from vexlab.model.lab import Lab
+from vexlab.model.levels import DESIGN, FIRST
 from vexlab.model.task import Task
 from vexlab.systems import registry
 from vexlab.systems.linux import kernel_kit
 
 SOURCE_FOLDERS = ("cores", "defenses", "exploits", "firmware", "os", "soc", "LICENSES")
+_ATTACK_COMMAND = re.compile(r"vexlab\s+attack\s+([\w-]+)((?:\s+--\w+\s+[\w.,-]+)*)")
 _STRAY = re.compile(r"(^|/)(\.git/|\.?#)|(~|\.(bak|orig|rej|swp))$")
 
 
@@ -47,7 +51,8 @@ def _withheld_tasks(course: Course, lab: Lab) -> list[Task]:
     return [
         task
         for ours in catalog.all_labs().values()
-        for task in ours.tasks
+        for task in ours.all_tasks
+        if task.level in (FIRST, DESIGN)
         if ours.number >= lab.number or task.source in due
     ]
 
@@ -77,8 +82,11 @@ def tool_files() -> dict[str, bytes]:
 def _sources(withheld: list[Task]) -> Iterator[tuple[str, bytes]]:
     starters = {task.reference: starter(task).encode() for task in withheld}
     secret = _withheld_attacks(withheld)
+    telling = {SOURCES / source for task in withheld for source in task.withheld}
     for folder in SOURCE_FOLDERS:
         for name, path in source_files(SOURCES / folder).items():
+            if path in telling:
+                continue
             if path in starters:
                 yield f"{folder}/{name}", starters[path]
             elif path.parent not in secret or path.suffix != ".c":
@@ -99,12 +107,25 @@ def _without_debug_information(compiled: bytes) -> bytes:
     return (artifact("stripped", "Stripping", inputs, build, quiet=True) / "stripped").read_bytes()
 
 
+def _attacks_in_handouts(lab: Lab) -> Iterator[tuple[Attack, Defenses]]:
+    """Finds each of our attacks that a handout tells its reader to run."""
+    for name, options in _ATTACK_COMMAND.findall(
+        "\n".join([lab.handout, *(t.handout for t in lab.tasks)])
+    ):
+        listed = re.search(r"--defenses\s+([\w,-]+)", options)
+        # A private lab's handout may name what is not ours.
+        with suppress(LabError):
+            if name in attacks.all_attacks():
+                yield attacks.find(name), Defenses.parse(listed[1] if listed else NONE)
+
+
 def _references(lab: Lab) -> dict[str, Path]:
     """Gives what was built from solutions, by the names that `prebuilt.reference` asks for."""
     found = registry.DEFAULT.references()
     for task in lab.tasks:
         if task.kind in kinds.OF_SYSTEMS:
-            found |= kinds.OF_SYSTEMS[task.kind].references()
+            (owner,) = (one for one in registry.SYSTEMS.values() if task.kind in one.task_kinds)
+            found |= owner.references() | kinds.OF_SYSTEMS[task.kind].references()
         if task.flawed:
             found |= kinds.OF_SYSTEMS[task.flawed.kind].references()
         if task.has_attack:
@@ -115,6 +136,10 @@ def _references(lab: Lab) -> dict[str, Path]:
                 found |= system.references_for(Defenses.parse(names))
             if task.attack:
                 found[attack.reference_name(defenses)] = system.reference_file(attack, defenses)
+    for attack, defenses in _attacks_in_handouts(lab):
+        system = registry.system_of(attack)
+        found |= system.references() | system.references_for(defenses)
+        found[attack.reference_name(defenses)] = system.reference_file(attack, defenses)
     return found
 
 
@@ -134,8 +159,9 @@ def _prebuilt(lab: Lab) -> Iterator[tuple[str, bytes]]:
         compiled = checking.compile_work(task, solution)
         yield f"{reference}/task-{task.name}", _without_debug_information(compiled)
     built = {(task.flawed or task).kind for task in lab.tasks}
-    for kind in built & kinds.OF_SYSTEMS.keys():
-        for name, path in kinds.OF_SYSTEMS[kind].shipped().items():
+    shipped = [kinds.OF_SYSTEMS[kind].shipped() for kind in built & kinds.OF_SYSTEMS.keys()]
+    for files in (*shipped, *(system.shipped() for system in registry.SYSTEMS.values())):
+        for name, path in files.items():
             yield f"{prebuilt.PREBUILT}/{name}", path.read_bytes()
 
 

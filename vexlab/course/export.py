@@ -24,7 +24,7 @@ from vexlab.model.levels import ONLY_THE_FIRST, in_words
 GRADER_FORMAT = 1
 
 
-def _require_the_same_levels(bundle: Path, course: Course, lab: Lab) -> None:
+def require_the_same_levels(bundle: Path, course: Course, lab: Lab) -> None:
     # The grader explains a damaged bundle.
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(bundle) as archive:
         index = json.loads(archive.read(f"{lab.name}-bundle/{prebuilt.INDEX}"))
@@ -43,7 +43,7 @@ def frozen_bundle(course: Course, lab: Lab, refresh: bool = False) -> Path:
     if refresh or not path.exists():
         with progress.step(f"Making the bundle of {lab.name}"):
             replace_user_file(path, bundles.make(course, lab))
-    _require_the_same_levels(path, course, lab)
+    require_the_same_levels(path, course, lab)
     return path
 
 

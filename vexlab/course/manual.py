@@ -8,6 +8,8 @@ from vexlab.base.paths import SOURCES
 from vexlab.build.cache import files_under
 
 _FOR_STAFF = ("graders", "grading", "submissions", "teaching", "testing", "writing-labs")
+# The README's picture shows a lab's answer.
+_TELLING = ("report",)
 _LINK = re.compile(r"!?\[([^\]]*)\]\(([^)#:]+)(#[^)]*)?\)")
 
 
@@ -24,7 +26,7 @@ def pages(beside: Collection[str] = ()) -> dict[str, bytes]:
     files = {
         f"docs/{name}": path.read_bytes()
         for name, path in files_under(SOURCES / "docs").items()
-        if path.suffix in (".md", ".png", ".svg") and path.stem not in _FOR_STAFF
+        if path.suffix in (".md", ".png", ".svg") and path.stem not in _FOR_STAFF + _TELLING
     }
     present = {*files, *beside}
     return {

@@ -1,7 +1,6 @@
 """Grades one file against one bundle, in the sandbox."""
 
 import hashlib
-import io
 import json
 import os
 import re
@@ -9,8 +8,7 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,19 +19,21 @@ from vexlab.base.paths import PACKAGE, SOURCES, cache_root
 from vexlab.build import cache
 from vexlab.build.cache import Job, Tool, artifact
 from vexlab.course.settings import Limits
-from vexlab.grading import isolation, sandbox
+from vexlab.grading import bundle_trees, isolation, sandbox
+from vexlab.grading.bundle_trees import WORKER
 from vexlab.grading.handed_out import HandedOut
 from vexlab.grading.isolation import View
 from vexlab.labs import catalog, worker
-from vexlab.labs.results import TaskResult
+from vexlab.labs.results import Item, OnCase, TaskResult, unshown
 from vexlab.labs.workspace import as_text
 from vexlab.model.explain import printable
 
 MAX_COMPILED_BYTES = 16 << 20
 MAX_COMPLAINT_BYTES = 8 << 10
+CONSOLE_SECONDS = 180
 # The judge's work is bounded by cycles, so these only catch its own faults.
 _JUDGE_LIMITS = Limits(seconds=3600, memory_mb=8192, output_mb=2048, processes=2048)
-_WORKER = (sys.executable, "-P", "-B", "-m", "vexlab.labs.worker")
+_CONSOLE_LIMITS = Limits(seconds=CONSOLE_SECONDS)
 _WITH_SOLUTIONS = ("cores", "exploits", "labs", "os", "tests", ".git", prebuilt.PREBUILT)
 # Even an editable installation has a copy of the sources, inside the Python that a sandbox needs.
 _INSTALLED_SOURCES = Path(sysconfig.get_path("purelib"), PACKAGE.name, "sources")
@@ -58,27 +58,6 @@ class Graded:
     report: str = ""
 
 
-def _unpacked(packed: bytes) -> Path:
-    def build(job: Job) -> None:
-        try:
-            with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-                archive.extractall(job.work)
-        except zipfile.BadZipFile as error:
-            raise LabError(
-                f"The bundle is damaged ({error}).", "Restore it, or export it with --refresh."
-            ) from error
-        (folder,) = job.work.iterdir()
-        folder.rename(job.out / "tree")
-        job.run(sys.executable, "-m", "compileall", "-q", job.out / "tree" / PACKAGE.name)
-        # Each stage that may read these gets a copy of its own.
-        (job.out / "tree" / prebuilt.PREBUILT / prebuilt.REFERENCE).rename(
-            job.out / prebuilt.REFERENCE
-        )
-        (job.out / prebuilt.REFERENCE).chmod(0o700)
-
-    return artifact("bundle", "Unpacking the bundle", [hashlib.sha256(packed).hexdigest()], build)
-
-
 @contextmanager
 def _scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="vexlab-", ignore_cleanup_errors=True) as folder:
@@ -100,25 +79,37 @@ def _log_tail(scratch: Path) -> str:
 
 
 class Grader:
-    """`private` names files and folders that no submission may read. Threads may share one."""
+    """`private` names files and folders that no submission may read. Threads may share one.
 
-    def __init__(self, packed: bytes, limits: Limits, private: Sequence[Path] = ()) -> None:
-        self.packed, self.limits, self.private = packed, limits, list(private)
+    One that `serves` a class also keeps the solutions of earlier labs from the compiler.
+    """
+
+    def __init__(
+        self, packed: bytes, limits: Limits, private: Sequence[Path] = (), serves: bool = False
+    ) -> None:
+        self.packed, self.limits, self.private, self.serves = packed, limits, list(private), serves
         self.sha256 = hashlib.sha256(packed).hexdigest()
         with _scratch() as scratch:
             self.isolation = isolation.choose(scratch)
-        folder = _unpacked(packed)
-        self._tree, self._reference = folder / "tree", folder / prebuilt.REFERENCE
-        self.index = json.loads((self._tree / prebuilt.INDEX).read_text())
+        self.tree, self._reference = bundle_trees.unpacked(packed)
+        self.index = json.loads((self.tree / prebuilt.INDEX).read_text())
         if self.index["format"] > prebuilt.FORMAT:
             raise LabError("A newer vexlab made this course's bundle.", "Upgrade this one.")
-        self.lab = catalog.load(self._tree / "labs" / self.index["lab"] / "lab.toml")
-        self.handed_out = HandedOut(self.lab, self._tree, self.index["files"])
+        self.lab = catalog.load(self.tree / "labs" / self.index["lab"] / "lab.toml")
+        self.handed_out = HandedOut(self.lab, self.tree, self.index["files"])
         solutions = [_INSTALLED_SOURCES, *(SOURCES / name for name in _WITH_SOLUTIONS)]
         self._hidden = [*private, self._reference, *solutions]
+        self._trees = {"compile": self.tree, "judge": self.tree}
+        if serves:
+            if not (self.tree / PACKAGE.name / "web").exists():
+                raise LabError(
+                    f"The bundle of {self.lab.name} was made by a vexlab that had no server.",
+                    f"Run `vexlab export {self.lab.name} --refresh`.",
+                )
+            self._trees["compile"] = bundle_trees.without_earlier_solutions(self.tree)
 
-    def _environment(self, reference: Path) -> dict[str, str]:
-        return {"PYTHONPATH": str(self._tree), prebuilt.REFERENCE_VARIABLE: str(reference)}
+    def _environment(self, stage: str, reference: Path) -> dict[str, str]:
+        return {"PYTHONPATH": str(self._trees[stage]), prebuilt.REFERENCE_VARIABLE: str(reference)}
 
     def needs(self, task: str) -> dict[str, list[str]]:
         """The artifacts that each stage uses, found and built by trying it on trusted work."""
@@ -128,7 +119,7 @@ class Grader:
             for stage, trial in (("compile", "compile"), ("judge", "judge-reference")):
                 (job.out / stage).touch()
                 journal = {cache.JOURNAL_VARIABLE: str(job.out / stage)}
-                job.run(*_WORKER, trial, env=self._environment(self._reference) | journal)
+                job.run(*WORKER, trial, env=self._environment(stage, self._reference) | journal)
 
         def listed(folder: Path) -> dict[str, list[str]]:
             return {s: sorted(set((folder / s).read_text().split())) for s in ("compile", "judge")}
@@ -137,6 +128,7 @@ class Grader:
             self.sha256,
             task,
             sys.prefix,
+            self._trees["compile"].parent,
             *(Tool(need.program) for need in prerequisites.FOR_THE_LAB),
         ]
         title = f"Building what the {task} task needs"
@@ -147,20 +139,33 @@ class Grader:
             folder = artifact("needs", title, inputs, build)
         return listed(folder)
 
-    def _run(self, stage: str, work: Work, scratch: Path, limits: Limits) -> int:
+    def _run(
+        self,
+        stage: str,
+        work: Work,
+        scratch: Path,
+        limits: Limits,
+        on_poll: Callable[[], object] = sandbox.unwatched,
+    ) -> int:
         request = {"task": work.task, "seeds": work.seeds, "report": work.with_report}
         (scratch / worker.REQUEST).write_text(json.dumps(request))
         if work.text is not None:
             # An older bundle reads only UTF-8.
             (scratch / worker.WORK).write_text(as_text(work.text), encoding="utf-8")
         artifacts = [cache_root() / name for name in self.needs(work.task)[stage]]
+        view, env = self._surroundings(stage, artifacts, scratch)
+        return sandbox.run(self.isolation, view, limits, [*WORKER, stage], env, on_poll)
+
+    def _surroundings(
+        self, stage: str, artifacts: list[Path], scratch: Path
+    ) -> tuple[View, dict[str, str]]:
         shared = cache_root()
         if not self.isolation.hides_folders:
             # The job would take an artifact that it may not read for one that it need not build.
             (shared := scratch / "shared").mkdir()
             for folder in artifacts:
                 (shared / folder.name).symlink_to(folder)
-        env = self._environment(scratch / prebuilt.REFERENCE) | {
+        env = self._environment(stage, scratch / prebuilt.REFERENCE) | {
             "PATH": os.environ["PATH"],
             "LC_ALL": "C.UTF-8",
             "HOME": str(scratch),
@@ -170,39 +175,50 @@ class Grader:
         }
         if root := private_tools.in_use():
             env[private_tools.VARIABLE] = str(root)
-        view = View([self._tree, *artifacts], self._hidden, scratch)
-        return sandbox.run(self.isolation, view, limits, [*_WORKER, stage], env)
+        return View([self._trees[stage], *artifacts], self._hidden, scratch), env
 
-    def _compile(self, work: Work) -> tuple[str, bytes]:
-        """The name and contents of the file for the judge: compiled work, or why there is none."""
+    def _compile(self, work: Work) -> dict[str, bytes]:
+        """Gives the files for the judge, by name: compiled work, or why there is none."""
         with _scratch() as scratch:
             try:
                 if self._run("compile", work, scratch, self.limits) == worker.MACHINE_FAULT:
                     raise GraderFault(_log_tail(scratch))
-                compiled = sandbox.read_output(scratch / worker.COMPILED, MAX_COMPILED_BYTES)
-                if compiled is not None:
-                    return worker.COMPILED, compiled
+                names = (worker.COMPILED, worker.WITH_SYMBOLS)
+                found = {n: sandbox.read_output(scratch / n, MAX_COMPILED_BYTES) for n in names}
+                if found[worker.COMPILED] is not None:
+                    return {name: made for name, made in found.items() if made is not None}
                 said = sandbox.read_output(scratch / worker.COMPLAINT, MAX_COMPLAINT_BYTES)
                 text = (said or b"").decode(errors="replace")
                 sandbox.check_messages(text, self.limits)
             except sandbox.Exceeded as limit:
-                return worker.COMPLAINT, f"Building it reached {limit}.".encode()
+                return {worker.COMPLAINT: f"Building it reached {limit}.".encode()}
             machine_faults.require_health()
             text = text or f"Building it ended early.\n{_log_tail(scratch)}"
-            return worker.COMPLAINT, printable(self._without_places(text, scratch)).encode()
+            return {worker.COMPLAINT: printable(self._without_places(text, scratch)).encode()}
 
     def _without_places(self, text: str, scratch: Path) -> str:
         """The grader's folders and logs mean nothing to a student, and differ from run to run."""
         text = re.sub(r"\n(The whole log is|All of it is in) /\S+", "", text)
-        places = rf"{re.escape(str(self._tree))}/|{re.escape(str(scratch))}/([\w.-]+/)*"
+        trees = "|".join(re.escape(f"{tree}/") for tree in self._trees.values())
+        places = rf"{trees}|{re.escape(str(scratch))}/([\w.-]+/)*"
         return re.sub(places, "", text)
 
-    def _judge(self, work: Work, name: str, contents: bytes) -> Graded:
+    def _judge(self, work: Work, files: dict[str, bytes], on_case: OnCase = unshown) -> Graded:
+        told = 0
+
+        def tell_of_new_cases() -> None:
+            nonlocal told
+            noted = sandbox.read_output(scratch / worker.CASES, MAX_COMPILED_BYTES) or b""
+            for line in noted.split(b"\n")[told:-1]:
+                on_case(Item(**json.loads(line)))
+                told += 1
+
         with _scratch() as scratch:
-            (scratch / name).write_bytes(contents)
+            for name, contents in files.items():
+                (scratch / name).write_bytes(contents)
             shutil.copytree(self._reference, scratch / prebuilt.REFERENCE)
             try:
-                status = self._run("judge", work, scratch, _JUDGE_LIMITS)
+                status = self._run("judge", work, scratch, _JUDGE_LIMITS, tell_of_new_cases)
             except sandbox.Exceeded as limit:
                 raise GraderFault(f"The judge reached {limit}.") from limit
             if status != 0 or not (scratch / worker.RESULT).exists():
@@ -215,15 +231,33 @@ class Grader:
     def _prove_that_the_starter_builds(self, work: Work, and_links: bool) -> None:
         """A full disk or a broken compiler looks like a student's error, until ours fails too."""
         control = replace(work, text=None, with_report=False)
-        name, contents = self._compile(control)
-        if name == worker.COMPLAINT:
-            raise GraderFault(f"Even the starter does not build here. {contents.decode()}")
-        if and_links and not (result := self._judge(control, name, contents).result).items:
+        files = self._compile(control)
+        if complaint := files.get(worker.COMPLAINT):
+            raise GraderFault(f"Even the starter does not build here. {complaint.decode()}")
+        if and_links and not (result := self._judge(control, files).result).items:
             raise GraderFault(f"Even the starter does not build here. {result.trouble}")
 
-    def grade(self, work: Work) -> Graded:
-        name, contents = self._compile(work)
-        graded = self._judge(work, name, contents)
+    def grade(self, work: Work, on_case: OnCase = unshown) -> Graded:
+        files = self._compile(work)
+        graded = self._judge(work, files, on_case)
         if not graded.result.items:
-            self._prove_that_the_starter_builds(work, and_links=name == worker.COMPILED)
+            self._prove_that_the_starter_builds(work, and_links=worker.COMPILED in files)
         return graded
+
+    @property
+    def environment_without_solutions(self) -> dict[str, str]:
+        """Has the variables with which a process uses the compiler's copy of the bundle."""
+        return self._environment("compile", Path(os.devnull)) | {"PYTHONDONTWRITEBYTECODE": "1"}
+
+    def console(self, words: Sequence[str], terminal: int, on_poll: Callable[[], object]) -> None:
+        """Runs `vexlab WORDS` on a terminal, in the sandbox, until it ends or `on_poll` raises.
+
+        The caller must see to it that the words name no file and none of a student's work.
+        """
+        stages = (used for task in self.lab.tasks for used in self.needs(task.name).values())
+        artifacts = sorted({cache_root() / name for used in stages for name in used})
+        command = [*WORKER[:-1], PACKAGE.name, *words]
+        with _scratch() as scratch:
+            shutil.copytree(self._reference, scratch / prebuilt.REFERENCE)
+            view, env = self._surroundings("judge", artifacts, scratch)
+            sandbox.run(self.isolation, view, _CONSOLE_LIMITS, command, env, on_poll, terminal)

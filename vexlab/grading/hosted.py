@@ -17,7 +17,7 @@ from vexlab.base.user_files import replace_user_file
 from vexlab.course.course import LabKey
 from vexlab.course.export import GRADER_FORMAT
 from vexlab.course.settings import Limits
-from vexlab.grading import attempts, downloads, file_search, jobs
+from vexlab.grading import attempts, downloads, file_search, runners
 from vexlab.grading.attempts import Attempt
 from vexlab.grading.feedback import listed
 from vexlab.grading.grader import Grader, Work
@@ -87,11 +87,12 @@ def _results(uploads: list[Upload], users: _Users, *private: Path) -> Iterator[T
             continue
         seeds = key.seeds(student or attempts.receipt(files), task.name)
         work = Work(task.name, contents[files[task.file].sha256], seeds)
-        outcome = jobs.attempt(grader, work)
-        if isinstance(outcome, str):
+        graded = runners.runner().run(grader, work)
+        if isinstance(graded, str):
             raise LabError(
-                f"The grader failed, which is not your fault. {outcome}", "Tell the staff."
+                f"The grader failed, which is not your fault. {graded}", "Tell the staff."
             )
+        outcome = graded.result
         others = [version.path for version in attempt.versions[task.file][1:]]
         others += attempt.unused if task == grader.lab.tasks[-1] else ()
         outcome.remarks += [f"Not graded: {listed(others, _MOST_NAMED)}."] * bool(others)

@@ -1,5 +1,6 @@
 """Lists each number of days late that a student's timing can be read as."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -22,10 +23,15 @@ class Reading:
     is_founded: bool = True
 
 
-def _deadlines(deadline: datetime, timing: Timing, override: Override) -> dict[datetime, str]:
-    """Of several extensions the longest counts. A roster's own due date is a second reading."""
+def extended_deadline(deadline: datetime, timing: Timing, override: Override) -> datetime:
+    """Of several extensions the longest counts."""
     days = max(override.extension_days, timing.extension_days)
-    extended = max(filter(None, (deadline + timedelta(days=days), timing.extended_until)))
+    return max(filter(None, (deadline + timedelta(days=days), timing.extended_until)))
+
+
+def _deadlines(deadline: datetime, timing: Timing, override: Override) -> dict[datetime, str]:
+    """A roster's own due date is a second reading."""
+    extended = extended_deadline(deadline, timing, override)
     if extended > deadline:
         return {extended: f"the extended deadline of {shown(extended)}"}
     theirs = {timing.due: f"the roster's due date of {shown(timing.due)}"} if timing.due else {}
@@ -41,7 +47,13 @@ def _by_time(
             # Days are counted on the course's own clock, also across a change to summer time.
             days = assignment.late.days_late(moment.astimezone(deadline.tzinfo), deadline)
             description = f"it came in at {shown(moment)}{source}, against {which}"
-            explanation = f"The work came in on {when}, after {which}." * bool(days)
+            is_close = shown(moment) == shown(deadline)
+            after = (
+                f"{math.ceil((moment - deadline).total_seconds())} seconds after"
+                if is_close
+                else "after"
+            )
+            explanation = f"The work came in on {when}, {after} {which}." * bool(days)
             yield Reading(days, description, explanation, when)
 
 

@@ -172,7 +172,9 @@ class Roster:
         found = self.with_key(text) or self.with_name(text)
         if len(found) != 1:
             raise LabError(
-                f"{where} names '{text}', who is {len(found)} students of the roster.",
+                f"{where} names '{text}', who is {len(found)} students of the roster."
+                if found
+                else f"{where} names '{text}', who is not in the roster.",
                 "Give the ID that the roster has.",
             )
         return found[0]

@@ -6,7 +6,7 @@ import resource
 import stat
 import subprocess
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -111,10 +111,20 @@ def check_messages(messages: str, limits: Limits) -> None:
         raise Exceeded(limits, "output_mb")
 
 
+def unwatched() -> None:
+    """Is the `on_poll` of a command that nobody follows."""
+
+
 def run(
-    isolation: Isolation, view: View, limits: Limits, command: Sequence[str], env: Mapping[str, str]
+    isolation: Isolation,
+    view: View,
+    limits: Limits,
+    command: Sequence[str],
+    env: Mapping[str, str],
+    on_poll: Callable[[], object] = unwatched,
+    terminal: int | None = None,
 ) -> int:
-    """The exit status. Its output is in the scratch folder's log."""
+    """Gives the exit status. The output goes to `terminal`, or else to the scratch folder's log."""
     scratch = view.scratch
     with users.spare_user() as uid, (scratch / LOG).open("wb") as log:
         if uid:
@@ -125,9 +135,9 @@ def run(
             [*isolation.command(view, uid), "env", "-C", scratch, *caps, *command],
             cwd="/",
             env=dict(env),
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
+            stdin=terminal or subprocess.DEVNULL,
+            stdout=terminal or log,
+            stderr=terminal or log,
             start_new_session=True,
         )
         start = time.monotonic()
@@ -137,6 +147,7 @@ def run(
                     process.wait(POLL_SECONDS)
                 running = _processes(process.pid, uid) if process.returncode is None else ()
                 _enforce(limits, running, scratch, time.monotonic() - start)
+                on_poll()
             return process.returncode
         finally:
             process.kill()

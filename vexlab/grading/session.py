@@ -1,5 +1,6 @@
 """The Python API: one run of the grader, or one replay of a stored file."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from vexlab.base import progress
@@ -7,7 +8,8 @@ from vexlab.base.errors import LabError, unknown_name
 from vexlab.base.user_files import replace_user_file
 from vexlab.course import course as courses
 from vexlab.course.course import SECRET_FILE, Course
-from vexlab.grading import downloads, jobs, marking, reports
+from vexlab.course.export import require_the_same_levels
+from vexlab.grading import downloads, jobs, marking, reports, served
 from vexlab.grading.assessment import Assessment
 from vexlab.grading.grader import Grader, GraderFault
 from vexlab.grading.marks import ClassResult
@@ -20,17 +22,20 @@ from vexlab.model.lab import Lab
 _IMAGES = ("simulator-", "snapshot-", "musl-", "mcu-", "ward-")
 
 
-def _grader(course: Course, lab: Lab, *private: Path) -> Grader:
+def grader_for(course: Course, lab: Lab, *private: Path, serves: bool = False) -> Grader:
     exported = course.bundle_file(lab.name)
     if not exported.exists():
         raise LabError(
             f"There is no {exported}, and work is graded against the bundle that students had.",
             f"Restore it from your backup, or run `vexlab export {lab.name}`.",
         )
+    require_the_same_levels(exported, course, lab)
     own_labs = [assignment.folder for assignment in course.assignments.values()]
-    hidden = [course.folder / SECRET_FILE, course.folder / "export", *own_labs, *private]
-    grader = Grader(exported.read_bytes(), course.limits, [path.resolve() for path in hidden])
-    progress.say(f"submissions are isolated by {grader.isolation.name}")
+    staffs = (course.folder / name for name in (SECRET_FILE, "export", served.FOLDER))
+    hidden = [path.resolve() for path in (*staffs, *own_labs, *private)]
+    grader = Grader(exported.read_bytes(), course.limits, hidden, serves)
+    if not serves:
+        progress.say(f"submissions are isolated by {grader.isolation.name}")
     return grader
 
 
@@ -63,8 +68,13 @@ def grade(
         raise LabError("There is no stored work to grade again.", "Give the download or folder.")
 
     personal = filter(None, (submissions, roster, gradebook, tables.overrides))
-    grader = _grader(settings, assignment.lab, *folder.private, *personal)
-    with downloads.files_of(submissions, folder.private) as uploads, folder.opened():
+    grader = grader_for(settings, assignment.lab, *folder.private, *personal)
+    taking = (
+        nullcontext(served.uploads_in(submissions, tables))
+        if submissions and served.is_a_servers(submissions)
+        else downloads.files_of(submissions, folder.private)
+    )
+    with taking as uploads, folder.opened():
         assessment = Assessment(tables, uploads, submissions, grader.handed_out, folder, fresh)
         kept = assessment.kept_outcomes(grader.sha256)
         outcomes = jobs.run(grader, folder.store, assessment.jobs - kept.keys(), workers, dask)
@@ -100,7 +110,7 @@ def replay(
 
     work = store.work(marking.job_of(mark), with_report=True)
     try:
-        graded = _grader(settings, chosen, *folder.private).grade(work)
+        graded = grader_for(settings, chosen, *folder.private).grade(work)
     except GraderFault as fault:
         raise LabError(f"The grader failed. {fault}", "Run `vexlab doctor`.") from fault
     report = store.folder / "replays" / f"{reports.file_name_of(rows[0].id)}-{name}.html"
