@@ -6,6 +6,8 @@ from pathlib import Path
 
 from vexlab.base import private_tools
 
+# It keeps every file that Debian has ever served, by its SHA-1.
+DEBIAN_SNAPSHOTS = "https://snapshot.debian.org/file"
 _LIST_OF_MIRRORS = "mirror+file:"
 
 

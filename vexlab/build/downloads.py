@@ -21,7 +21,7 @@ from vexlab.base.private_tools.debian_archive import files_of, stanzas
 from vexlab.build.cache import Job, artifact, is_whole
 
 SUPPLIED_VARIABLE = "VEXLAB_TARBALLS"
-_SNAPSHOT = "https://snapshot.debian.org/file"
+_SNAPSHOT = mirrors.DEBIAN_SNAPSHOTS
 _KEYRING = "usr/share/keyrings/debian-archive-keyring.gpg"
 _REMEDY = (
     f"Check the network, or put the file in a folder and name that in {SUPPLIED_VARIABLE} "

@@ -34,6 +34,7 @@ GROUPS = {
         "compare": "write the page that sets defenses side by side",
     },
     "labs": {"lab": "take a lab"},
+    "serving": {"serve": "show the labs in a browser, to you or to a class"},
     "courses": {
         "export": "write a course's bundles and hosted graders",
         "grade": "grade a class's submissions for one lab",

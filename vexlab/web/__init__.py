@@ -1,0 +1,1 @@
+"""`vexlab serve`: the labs in a browser. docs/browser.md describes it."""
