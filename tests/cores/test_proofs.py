@@ -109,7 +109,8 @@ def test_every_rule_has_a_breakage():
     assert {rule for rule, _cause in BREAKAGES} == {rule.name for rule in rules.ALL}
 
 
-@pytest.mark.parametrize("profile", ["linux", pytest.param("mcu", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("profile", ["linux", "mcu"])
 def test_each_proof_fails_without_its_check(profile, tmp_path):
     tried = [(rules.find(name), cause) for name, cause in BREAKAGES]
     tried = [(rule, cause) for rule, cause in tried if rule in rules.for_profile(profile)]

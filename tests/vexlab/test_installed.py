@@ -61,12 +61,18 @@ def test_a_wheel(tmp_path, pytestconfig):
     """These are one test, since the installation takes longer than most of them."""
     programs = installed("wheel", tmp_path, pytestconfig.rootpath)
     assert_the_demo_works(programs / "vexlab", tmp_path)
-    assert_a_defense_of_ones_own_works(programs / "vexlab", tmp_path)
     example = shutil.copytree(
         pytestconfig.rootpath / "examples/exploit-checks", tmp_path / "checks"
     )
     assert " passed" in run(programs / "pytest", cwd=example)
     assert "litex-boards" not in run(programs / "pip", "list", cwd=tmp_path)
+
+
+@pytest.mark.full
+def test_a_defense_of_ones_own_from_a_wheel(tmp_path, pytestconfig):
+    """It takes a whole build of Linux and of the core."""
+    programs = installed("wheel", tmp_path, pytestconfig.rootpath)
+    assert_a_defense_of_ones_own_works(programs / "vexlab", tmp_path)
 
 
 @pytest.mark.full
