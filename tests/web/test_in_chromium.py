@@ -11,14 +11,20 @@ from vexlab.labs.starters import solution
 EDITOR = "document.querySelector('.CodeMirror').CodeMirror"
 
 
+def follow(page, link):
+    """A task's page saves before it leaves, so the click may end while it is still on show."""
+    with page.expect_event("load"):
+        page.click(link)
+
+
 def open_task(page, name):
-    page.click(f".tasks a[href$='/{name}']")
+    follow(page, f".tasks a[href$='/{name}']")
     page.wait_for_selector(f"[data-task$='/{name}'][data-is-ready]")
 
 
 def begin(page, lab):
-    page.click(f"a.card[href='/labs/{lab}']")
-    page.click("text=Start this lab")
+    follow(page, f"a.card[href='/labs/{lab}']")
+    follow(page, "text=Start this lab")
     page.wait_for_selector("[data-is-ready]")
     return page
 
@@ -78,7 +84,7 @@ def test_a_lab_from_the_first_page_to_a_grade(cli, classroom, new_page):
     checked(page)
     assert "required: Int" in page.wait_for_selector(".problem").inner_text()
     replace_text(page, solution(spinal))
-    page.click("text=Hand in")
+    follow(page, "text=Hand in")
     assert "The end of its task's page says how" in page.inner_text("main")
     page.click("#hand-in button")
     page.wait_for_selector("#receipt:has-text('20 of 20')")
@@ -154,10 +160,10 @@ def test_names_and_output_stay_text(classroom, new_page):
     replace_text(page, f'#include <stdio.h>\nint main(void) {{ puts("{MARKUP}"); }}\n')
     assert MARKUP in checked(page)
     staff = new_page(classroom.link)
-    staff.click("nav >> text=injection")
+    follow(staff, "nav >> text=injection")
     assert MARKUP in staff.inner_text("#stuck")
     pages = [page, staff, new_page(classroom.link)]
-    pages[2].click("nav >> text=Links")
+    follow(pages[2], "nav >> text=Links")
     for one in pages:
         assert MARKUP in one.inner_text("body")
         assert one.locator("#planted").count() == 0
