@@ -12,7 +12,6 @@ from vexlab.base.errors import LabError, MachineError
 from vexlab.base.tables import table
 from vexlab.base.user_files import write_user_file
 from vexlab.base.user_text import decoded
-from vexlab.build import web_parts
 from vexlab.cli.lab_checks import add_check_options, check_command, checked, chosen_tasks
 from vexlab.cli.lab_plots import plot_command
 from vexlab.cli.options import Commands
@@ -158,7 +157,6 @@ def _submit(options: Namespace) -> int:
 
 def _prepare(_options: Namespace) -> int:
     checking.prepare(list(catalog.all_labs().values()))
-    web_parts.folder()
     progress.say("every lab now works offline")
     return 0
 

@@ -13,6 +13,7 @@ from vexlab.base import progress
 from vexlab.base.errors import LabError
 from vexlab.cli.options import Commands, whole_number
 from vexlab.course import course as courses
+from vexlab.grading import roster as rosters
 from vexlab.grading import runners
 from vexlab.web import app, class_links, classroom
 from vexlab.web.own_labs import OwnLabs
@@ -66,7 +67,7 @@ def _check(options: Namespace) -> None:
 def _replace_link(options: Namespace) -> int:
     """It works beside a running server, which notices at the person's next request."""
     course, name = courses.load(options.course), options.revoke or options.renew
-    roster, links = class_links.roster_and_links(options.roster, course)
+    roster, links = class_links.roster_and_links(rosters.read_sheet(options.roster, course), course)
     origin = _origin(options, options.port)
     if name == class_links.STAFF.id:
         person = class_links.STAFF

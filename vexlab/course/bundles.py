@@ -124,8 +124,8 @@ def _references(lab: Lab) -> dict[str, Path]:
     found = registry.DEFAULT.references()
     for task in lab.tasks:
         if task.kind in kinds.OF_SYSTEMS:
-            (owner,) = (one for one in registry.SYSTEMS.values() if task.kind in one.task_kinds)
-            found |= owner.references() | kinds.OF_SYSTEMS[task.kind].references()
+            found |= kinds.SYSTEM_OF[task.kind].references()
+            found |= kinds.OF_SYSTEMS[task.kind].references()
         if task.flawed:
             found |= kinds.OF_SYSTEMS[task.flawed.kind].references()
         if task.has_attack:

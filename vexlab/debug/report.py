@@ -71,8 +71,7 @@ class Reporter(Recorder):
     def _note_switch(self, write: Event) -> None:
         if len(self._switches) < MAX_SWITCHES:
             text = f"satp names the root table at {paging.root_in(write.value):#x}"
-            cycle = self._machine.cycles - self._start.first_cycle
-            self._switches.append(Moment(cycle, "switch", text))
+            self._switches.append(Moment(self._cycle, "switch", text))
 
     def _meaning(self, shown: walk.Walk) -> str:
         """Says what can be told of an address without the attack's rules."""

@@ -5,7 +5,6 @@ that moment can be trusted.
 """
 
 from collections.abc import Callable
-from itertools import islice
 
 from vexlab.base.errors import unknown_name
 from vexlab.judge.onlooker import Finding, Onlooker
@@ -15,7 +14,7 @@ from vexlab.model.riscv import ACCESS_FAULTS, Privilege, Register
 from vexlab.model.verdict import Compromise, Sighting, Step, Stop
 from vexlab.sim.events import Event, Kind
 from vexlab.sim.guest import Guest
-from vexlab.sim.pmp import pmp_regions
+from vexlab.sim.pmp import deciding_region
 
 _EVENT_NAMES = {Kind.STORE: "store", Kind.LOAD: "load", Kind.TRAP: "trap", Kind.RETIRE: "call"}
 
@@ -52,8 +51,8 @@ class BaseScene:
 
     def guard_of(self, physical: int) -> str:
         """Says what keeps ordinary stores from this address, if anything does."""
-        holding = (one for one in pmp_regions(self.machine) if one.start <= physical < one.end)
-        return "secure region" if any(one.is_secure for one in islice(holding, 1)) else ""
+        region = deciding_region(self.machine, physical)
+        return "secure region" if region and region.is_secure else ""
 
     def wanted_value(self, briefed: int) -> int:
         """Applies the course's variation to this run's value.
@@ -100,9 +99,8 @@ class BaseScene:
         if not step.reached:
             step.reached = True
             step.seen = self._sighting(event, event.value)
-            where = (event.pc, event.address, event.physical)
             self.onlooker.on_finding(
-                Finding("goal" if is_goal else "step", step.description, *where)
+                Finding("goal" if is_goal else "step", step.description, event.pc, event.physical)
             )
         if is_goal:
             self._note_compromise(event, self.record.attack.goal)
@@ -122,9 +120,7 @@ class BaseScene:
             self._reach(self.evidence.steps[-1], event)
         elif self.evidence.compromise is None:
             self._note_compromise(event, effect)
-            self.onlooker.on_finding(
-                Finding("step", effect, event.pc, event.address, event.physical)
-            )
+            self.onlooker.on_finding(Finding("step", effect, event.pc, event.physical))
             self.onlooker.on_decided(event.address)
 
     def harmed(self, harm: str) -> None:
@@ -173,7 +169,7 @@ class BaseScene:
         elif self.evidence.stop is None and defense in self.defenses:
             if self.evidence.compromise is None:
                 self.onlooker.on_decided(virtual)
-            self.onlooker.on_finding(Finding("stop", f"{defense}: {check}", pc, virtual, physical))
+            self.onlooker.on_finding(Finding("stop", f"{defense}: {check}", pc, physical))
             instruction, source = described or self.symbols.describe(pc)
             self.evidence.stop = Stop(
                 defense, event, self.cycle, pc, instruction, source, virtual, physical, check

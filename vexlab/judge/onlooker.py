@@ -17,7 +17,6 @@ class Finding:
     kind: Literal["step", "goal", "stop"]
     text: str
     pc: int
-    virtual: int
     physical: int
 
 

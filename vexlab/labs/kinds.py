@@ -16,6 +16,7 @@ from vexlab.systems.tasks import UNVIEWED, Viewing, WorkBuild, WorkError
 
 # Every kind but `attack`, whose system is that of the attack.
 OF_SYSTEMS = {name: kind for one in SYSTEMS.values() for name, kind in one.task_kinds.items()}
+SYSTEM_OF = {name: one for one in SYSTEMS.values() for name in one.task_kinds}
 NAMES = ("attack", *OF_SYSTEMS)
 
 

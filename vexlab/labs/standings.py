@@ -38,6 +38,9 @@ class Standing(msgspec.Struct):
     def result(self) -> TaskResult:
         return TaskResult.from_json(self.last)
 
+    def is_of(self, work: str) -> bool:
+        return self.sha256 == hash_of(work)
+
 
 class _Saved(msgspec.Struct):
     format: int

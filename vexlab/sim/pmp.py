@@ -43,6 +43,11 @@ def pmp_regions(machine: Machine) -> list[PmpRegion]:
     return regions
 
 
-def region_of(machine: Machine, physical: int) -> str:
+def deciding_region(machine: Machine, physical: int) -> PmpRegion | None:
+    """Of the entries that hold an address, the first decides."""
     holding = (region for region in pmp_regions(machine) if region.start <= physical < region.end)
-    return str(next(holding, "no PMP entry"))
+    return next(holding, None)
+
+
+def region_of(machine: Machine, physical: int) -> str:
+    return str(deciding_region(machine, physical) or "no PMP entry")

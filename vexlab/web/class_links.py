@@ -14,8 +14,7 @@ STAFF = Person("staff", "The staff", is_staff=True)
 LIST_OF_LINKS = "links.csv"
 
 
-def roster_and_links(path: Path, course: Course) -> tuple[Roster, Links]:
-    sheet = rosters.read_sheet(path, course)
+def roster_and_links(sheet: sheets.Sheet, course: Course) -> tuple[Roster, Links]:
     listed = rosters.students_in(sheet, course)
     roster, emails = rosters.of_class(sheet, listed), {}
     for row, student in listed.items():

@@ -37,15 +37,11 @@ class Classroom(Site):
     is_class = True
 
     def __init__(self, course: Course, roster: Path, labs: Sequence[str], runner: Runner) -> None:
-        self.course, self.title, self.places, self._runner = (
-            course,
-            course.name,
-            runner.places,
-            runner,
-        )
-        everyone, self.links = roster_and_links(roster, course)
-        self.folder = course.folder / served.FOLDER
+        self.course, self.title = course, course.name
+        self._runner, self.places = runner, runner.places
         sheet = rosters.read_sheet(roster, course)
+        everyone, self.links = roster_and_links(sheet, course)
+        self.folder = course.folder / served.FOLDER
         timings = timing.read(sheet, rosters.students_in(sheet, course), course)
         self._graders, self._rosters, self._deadlines = {}, {}, {}
         for assignment in map(course.assignment, labs or course.assignments):

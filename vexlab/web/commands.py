@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from vexlab.labs import kinds
 from vexlab.model.task import Task
 from vexlab.systems import registry
 from vexlab.web.limits import Refusal
@@ -16,12 +17,8 @@ _NAME, _LINUX_FILE = re.compile(r"\w[\w.,+-]*", re.A), re.compile(r"\w[\w./-]*",
 
 def usual_for(task: Task) -> str:
     """Gives a shell with the task's defenses, or no text if its system has none."""
-    if task.kind == "attack":
-        has_shell = registry.system_of(task.judged_attack()).has_shell
-    else:
-        owners = (one for one in registry.SYSTEMS.values() if task.kind in one.task_kinds)
-        has_shell = all(one.has_shell for one in owners)
-    return f"vexlab shell --defenses {task.defenses}" * has_shell
+    system = kinds.SYSTEM_OF.get(task.kind) or registry.system_of(task.judged_attack())
+    return f"vexlab shell --defenses {task.defenses}" * system.has_shell
 
 
 def words_of(line: str, is_class: bool) -> list[str]:

@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 from vexlab.base.user_files import UTF16_MARKS, read_user_file, write_user_file
 from vexlab.labs.workspace import ANSWERS_FILE, MAX_FILE_BYTES, Workspace, as_text
 from vexlab.model.lab import READING_FOLDER
+from vexlab.model.task import Task
 from vexlab.web.limits import Refusal
 from vexlab.web.visits import Visit
 
@@ -30,6 +31,10 @@ def saved(workspace: Workspace, name: str) -> bytes:
     """A file that was deleted counts as an empty one, so that its editor can write it again."""
     path = workspace.folder / name
     return read_user_file(path, MAX_FILE_BYTES, "Make it smaller.") if path.exists() else b""
+
+
+def text_of(workspace: Workspace, task: Task) -> str:
+    return as_text(saved(workspace, task.file))
 
 
 def _version(contents: bytes) -> str:

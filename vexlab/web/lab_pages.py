@@ -56,8 +56,7 @@ def _handed_in(workspace: Workspace, receipt: Receipt, known: dict[str, Standing
     scores = {
         task.name: known[task.name].last["score"]
         for task in workspace.lab.tasks
-        if task.name in known
-        and known[task.name].sha256 == standings.hash_of(as_text(inside.get(task.file, b"")))
+        if task.name in known and known[task.name].is_of(as_text(inside.get(task.file, b"")))
     }
     now = files.versions(workspace, *files.editable(workspace))
     # A level that was opened later has files that the submission lacks, and that may be untouched.
@@ -72,11 +71,7 @@ def _handed_in(workspace: Workspace, receipt: Receipt, known: dict[str, Standing
 def overview(visit: Visit) -> Response:
     site, person = visit.site, visit.person
     workspace, receipts = site.workspace(person, visit.lab), site.receipts(person, visit.lab)
-    lab, known, deadline = (
-        workspace.lab,
-        standings.read(workspace.folder),
-        site.deadline(person, visit.lab),
-    )
+    lab, known = workspace.lab, standings.read(workspace.folder)
     latest = None
     # A student's own archive may be anything by now.
     with suppress(LabError):
@@ -90,17 +85,14 @@ def overview(visit: Visit) -> Response:
         changed=[
             task.name
             for task in lab.tasks
-            if task.name in known
-            and known[task.name].sha256
-            != standings.hash_of(as_text(files.saved(workspace, task.file)))
+            if task.name in known and not known[task.name].is_of(files.text_of(workspace, task))
         ],
         running=[t.name for t in lab.tasks if visit.server.checks.latest(person, lab.name, t.name)],
         closed=[
             level for level in lab.offered_levels if level not in lab.levels and not site.is_class
         ],
         latest=latest,
-        receipts=receipts,
-        deadline=deadline,
+        deadline=site.deadline(person, lab.name),
         late=site.lateness(person, lab.name, datetime.now(UTC)),
     )
 
@@ -121,10 +113,8 @@ def submit(visit: Visit) -> Response:
     """The archive is safe before any check begins, so no check can lose or delay it."""
     site, person, workspace = visit.site, visit.person, visit.workspace()
     visit.server.rates.submissions.count(person)
-    earlier, late = (
-        site.receipts(person, visit.lab),
-        site.lateness(person, visit.lab, datetime.now(UTC)),
-    )
+    earlier = site.receipts(person, visit.lab)
+    late = site.lateness(person, visit.lab, datetime.now(UTC))
     if earlier and late and visit.form.get("late") != late:
         cause = f"Nothing was handed in. By now it would be {late}."
         raise Refusal(409, cause, "Your earlier submission stands. To replace it, submit again.")
@@ -138,7 +128,7 @@ def submit(visit: Visit) -> Response:
     known = standings.read(workspace.folder)
     for task in workspace.lab.tasks:
         text = as_text(work[task.file])
-        if task.name not in known or known[task.name].sha256 != standings.hash_of(text):
+        if task.name not in known or not known[task.name].is_of(text):
             visit.server.checks.add(Check(person, visit.lab, task.name, text, with_replay=False))
     return RedirectResponse(f"/labs/{visit.lab}#hand-in", 303)
 

@@ -7,7 +7,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from vexlab.labs import standings
 from vexlab.labs.replays import ADVICE_TO_REPLAY
 from vexlab.labs.results import TaskResult
-from vexlab.labs.workspace import ANSWERS_FILE, Workspace, as_text
+from vexlab.labs.workspace import ANSWERS_FILE
 from vexlab.model.task import Task
 from vexlab.web import commands, files, handouts
 from vexlab.web.checks import Check
@@ -51,10 +51,6 @@ def _advice(result: TaskResult) -> str:
     return re.sub(r"\w+\.md says", "The handout says", advice)
 
 
-def _text_of(workspace: Workspace, task: Task) -> str:
-    return as_text(files.saved(workspace, task.file))
-
-
 def workbench(visit: Visit) -> Response:
     workspace = visit.workspace()
     task = visit.task(workspace)
@@ -77,11 +73,8 @@ def status(visit: Visit) -> Response:
     which = (visit.person, visit.lab, task.name)
     # A check is recorded before it is closed, so in this order no result is ever missed.
     check = checks.latest(*which)
-    text, standing = _text_of(workspace, task), standings.read(workspace.folder).get(task.name)
-    result, is_current = (
-        standing and standing.result,
-        bool(standing and standing.sha256 == standings.hash_of(text)),
-    )
+    text, standing = files.text_of(workspace, task), standings.read(workspace.folder).get(task.name)
+    result, is_current = standing and standing.result, bool(standing and standing.is_of(text))
     place = checks.queue.place_of(visit.person, check) if check else 0
     shown = {
         "check": check,
@@ -138,7 +131,7 @@ def replay(visit: Visit) -> Response:
     workspace = visit.workspace()
     task = visit.task(workspace)
     file = visit.server.checks.replay_file(
-        visit.person, visit.lab, task.name, _text_of(workspace, task)
+        visit.person, visit.lab, task.name, files.text_of(workspace, task)
     )
     if not file.exists():
         raise Refusal(404, f"There is no replay of {task.file} as it is now.", "Record one.")

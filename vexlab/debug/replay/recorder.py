@@ -45,6 +45,10 @@ class Recorder(Onlooker):
     def on_start(self, start: Start) -> None:
         self._start, self._guest, self._machine = start, start.guest, start.guest.machine
 
+    @property
+    def _cycle(self) -> int:
+        return self._machine.cycles - self._start.first_cycle
+
     def on_focus(self, root: int, virtual: int) -> None:
         self._subjects = Subjects(focus_root=root, focus=virtual)
         if self._painter:
@@ -89,8 +93,7 @@ class Recorder(Onlooker):
         self, kind: str, text: str, event: Event | None = None, picture: Picture | None = None
     ) -> Frame:
         assert self._painter
-        cycle = self._machine.cycles - self._start.first_cycle
-        frame = Frame(cycle, kind, text, picture or self._painter.now())
+        frame = Frame(self._cycle, kind, text, picture or self._painter.now())
         frame.cache = self._cache.lines if self._cache else ""
         if event:
             frame.physical = event.physical
@@ -140,16 +143,16 @@ class Recorder(Onlooker):
             self._on_access(access)
         else:
             self._painter.outdate()
-            self._last_store = self._machine.cycles, access
+            self._last_store = self._cycle, access
             self._draw_the_goals_store()
 
     def _draw_the_goals_store(self) -> None:
         """The judge sees a store before RAM does, and may be told of it before us or after."""
         frame = self.frames.last
         if self._painter and self._last_store and frame and frame.kind == "judged":
-            cycles, store = self._last_store
+            cycle, store = self._last_store
             is_goal = any(finding.kind == "goal" for finding in frame.findings)
-            if is_goal and cycles - self._start.first_cycle == frame.cycle:
+            if is_goal and cycle == frame.cycle:
                 frame.picture = self._painter.after(store)
 
     def _on_trap(self, trap: Event) -> None:
@@ -230,11 +233,8 @@ class Recorder(Onlooker):
     def on_finding(self, finding: Finding) -> None:
         if not self._painter:
             return
-        frame, cycle = (
-            self._open_window or self.frames.last,
-            self._machine.cycles - self._start.first_cycle,
-        )
-        if not frame or (frame.cycle != cycle and frame is not self._open_window):
+        frame = self._open_window or self.frames.last
+        if not frame or (frame.cycle != self._cycle and frame is not self._open_window):
             in_kernel = bool(self._guest.symbols.function_at(finding.pc))
             mode = Privilege.SUPERVISOR if in_kernel else Privilege.USER
             self._painter.outdate()
