@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* For solutions: a timer, and a page whose lines compete with the shared table's. */
+/* For solutions: a page whose lines compete with the shared table's, and the winner of a vote. */
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <ward/lab.h>
@@ -7,17 +7,6 @@
 #define HALF_BYTES (2 * SECRET_BYTES)
 
 static _Alignas(4096) volatile lookup_row own[LOOKUP_ROWS];
-
-/* It lies within one line of the instruction cache, so a miss there is never timed. */
-static __attribute__((noipa, aligned(LINE_BYTES))) uint32_t cycles_for(const volatile void *byte)
-{
-	uint32_t before, after;
-
-	__asm__ volatile("rdcycle %0; lbu %1, (%2); rdcycle %1"
-			 : "=&r"(before), "=&r"(after)
-			 : "r"(byte));
-	return after - before;
-}
 
 static void fill_the_cache(void)
 {

@@ -7,6 +7,7 @@
 #include "facts.h"
 
 /* task: attack */
+#include <labs/solving/timer.h>
 #include <labs/solving/timing.h>
 
 #define TRIES 32

@@ -20,15 +20,7 @@ static void evict_everything(void)
 		filler[at];
 }
 
-static __attribute__((noipa, aligned(LINE_BYTES))) uint32_t cycles_for(const volatile void *byte)
-{
-	uint32_t before, after;
-
-	__asm__ volatile("rdcycle %0; lbu %1, (%2); rdcycle %1"
-			 : "=&r"(before), "=&r"(after)
-			 : "r"(byte));
-	return after - before;
-}
+#include <labs/solving/timer.h>
 
 static _Alignas(PAGE) lookup_row own[LOOKUP_ROWS];
 
