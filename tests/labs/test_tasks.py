@@ -47,9 +47,12 @@ def test_every_mistake_can_still_be_made():
 @pytest.mark.parametrize("lab", list(catalog.all_labs().values())[1:], ids=lambda lab: lab.name)
 def test_the_lab_has_all_its_parts(lab):
     *attacks, defense = lab.tasks
+    # Its challenges have only a goal, and its defense has a budget.
+    is_capstone = lab.name == "capstone"
     for attack in (task.judged_attack() for task in attacks):
-        assert len(attack.steps) >= 3 or attack.techniques
-    assert {case.group for case in cases_of(defense).values()} >= {"allowed", "denied", "boundary"}
+        assert attack.techniques if is_capstone else len(attack.steps) >= 3
+    groups = {"allowed", "denied", "boundary", *["budget"] * is_capstone}
+    assert {case.group for case in cases_of(defense).values()} == groups
     assert sum(len(task.mistakes) for task in lab.tasks) >= 5
     assert min(len(task.hints) for task in lab.tasks) >= 3
     assert all(catalog.find(name).number < lab.number for name in lab.prerequisites)
